@@ -1,0 +1,41 @@
+"""A ResNet-D encoder, laid out like timm's `resnet34d` so that it can start from ImageNet."""
+
+from torch import Tensor, nn
+
+from .architecture import Architecture
+from .layers import Conv, Residual, plain_residual
+
+STEM_WIDTH = 32
+STAGE_WIDTHS = (64, 128, 256, 512)
+
+
+class Encoder(nn.Module):
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        norm, first_width = architecture.batch_norm, STAGE_WIDTHS[0]
+        self.stem1 = Conv(4 * architecture.fold**2, STEM_WIDTH, stride=2, norm=norm)
+        self.stem2 = Conv(STEM_WIDTH, STEM_WIDTH, norm=norm)
+        self.stem3 = Conv(STEM_WIDTH, first_width, stride=2, norm=norm)
+        self.stages = nn.ModuleList()
+        for width, count in zip(STAGE_WIDTHS, architecture.blocks, strict=True):
+            entry = plain_residual(width, norm) if width == first_width else _halving(width, norm)
+            rest = [plain_residual(width, norm) for _ in range(count - 1)]
+            self.stages.append(nn.Sequential(entry, *rest))
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The stem's features at stride 2, and the stages' at strides 4, 8, 16 and 32."""
+        stem = self.stem2(self.stem1(pixels).relu_()).relu_()
+        features = self.stem3(stem).relu_()
+        pyramid = []
+        for stage in self.stages:
+            features = stage(features)
+            pyramid.append(features)
+        return stem, pyramid
+
+
+def _halving(width: int, norm: bool) -> Residual:
+    return Residual(
+        Conv(width // 2, width, stride=2, norm=norm),
+        Conv(width, width, norm=norm),
+        nn.Sequential(nn.AvgPool2d(2), Conv(width // 2, width, 1, norm=norm)),
+    )

@@ -1,0 +1,77 @@
+"""The head that says what the subject is, from the fused features of the whole, reduced picture.
+
+A click is a few pixels, and convolutions learn only slowly to carry it across a picture. So every
+place is told directly how near it is to the marks, and how like the marked places it looks.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from .encoder import STAGE_WIDTHS
+from .fusion import FUSED_WIDTH
+from .layers import Conv, enlarge, plain_residual
+
+WIDTH = 40
+LOOKS = 4
+"""Separate notions of "looks alike", free to follow colour, texture or kind of thing."""
+LOOK_WIDTH = 16
+PROBES = 24
+"""Marked places of each kind that everything is compared with."""
+CUES = 2 * LOOKS + 2
+
+
+class Selector(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine_look = Conv(FUSED_WIDTH, LOOKS * LOOK_WIDTH, 1)
+        self.deep_look = Conv(STAGE_WIDTHS[2], LOOKS * LOOK_WIDTH, 1)
+        self.scene = Conv(FUSED_WIDTH, WIDTH, 1)
+        self.mix = Conv(FUSED_WIDTH + 2 * CUES + 4, WIDTH, 1)
+        self.spread = nn.Sequential(*(plain_residual(WIDTH, False, dilation=d) for d in (2, 4, 8)))
+        self.fine = Conv(FUSED_WIDTH + 2, WIDTH, 1)
+        self.refine = plain_residual(WIDTH, False)
+        self.out = Conv(WIDTH, 4)
+
+    def forward(self, fused: Tensor, deep: Tensor, marks: Tensor) -> Tensor:
+        """Logits [B,1,H/2,W/2] of how much of each place is subject.
+
+        `fused` is at stride 4 and `deep` at 16. `marks` is [B,2,H,W]: 1 where a pixel is marked as
+        subject, and as background.
+        """
+        features = F.avg_pool2d(fused, 2)
+        looks = self.fine_look(features) + enlarge(self.deep_look(deep), features)
+        marks = F.max_pool2d(marks, 4)
+        cues = _cues(looks, F.max_pool2d(marks, 2)).to(features.dtype)
+        mixed = self.mix(torch.cat([features, cues], dim=1))
+        mixed = F.relu(mixed + self.scene(features.mean((2, 3), keepdim=True)))
+        fine = self.fine(torch.cat([fused, marks.to(fused.dtype)], dim=1))
+        fine = self.refine(F.relu(fine + enlarge(self.spread(mixed), fine)))
+        return F.pixel_shuffle(self.out(fine).float(), 2)
+
+
+def _cues(looks: Tensor, marks: Tensor) -> Tensor:
+    batch, _, height, width = looks.shape
+    with torch.autocast(looks.device.type, enabled=False):
+        looks = F.normalize(looks.float().reshape(batch, LOOKS, LOOK_WIDTH, -1), dim=2)
+        axes = (torch.linspace(-1, 1, size, device=looks.device) for size in (height, width))
+        places = torch.stack(torch.meshgrid(*axes, indexing="ij")).flatten(1)
+        marks = marks.float().flatten(2)
+        cues = [_compare(looks, places, marked) for marked in marks.unbind(1)]
+        from_centre = places.square().expand(batch, -1, -1)
+        return torch.cat([*cues, marks, from_centre], dim=1).unflatten(2, (height, width))
+
+
+def _compare(looks: Tensor, places: Tensor, marked: Tensor) -> Tensor:
+    """[B,CUES,N]: likeness and nearness to the `marked` [B,N] places, or zeros if there are none."""
+    running = marked.cumsum(1)
+    total = running[:, -1:]
+    quantiles = (torch.arange(PROBES, device=marked.device) + 0.5) / PROBES
+    probes = torch.searchsorted(running, quantiles * total)
+    probed = looks.gather(3, probes[:, None, None].expand(-1, LOOKS, LOOK_WIDTH, -1))
+    likeness = probed.transpose(2, 3) @ looks
+    offsets = places[:, probes, None] - places[:, None, None]
+    distance = offsets.square().sum(0).amin(1, keepdim=True).sqrt()
+    nearness = [torch.exp(-distance / reach) for reach in (0.15, 0.6)]
+    cues = torch.cat([likeness.max(2).values, likeness.mean(2), *nearness], dim=1)
+    return 2 * cues * (total > 0)[..., None]

@@ -1,0 +1,69 @@
+"""The SFM U-Net of "Deep Image Matting with Flexible Guidance Input" (Cheng et al., 2021)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from .architecture import Architecture
+from .decoder import Decoder
+from .encoder import Encoder
+from .fusion import SemanticFusion
+from .heads import ColourHead, TanhHead
+from .layers import Conv
+from .selector import Selector
+
+IMAGENET_MEAN = (0.485, 0.456, 0.406)
+IMAGENET_STD = (0.229, 0.224, 0.225)
+
+
+class SFMNet(nn.Module):
+    """Every method takes `image` [B,3,H,W] in 0..1 and `guidance` [B,1,H,W] of 0, 0.5 and 1."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+        self.encoder = Encoder(architecture)
+        self.fusion = SemanticFusion(architecture)
+        self.decoder = Decoder(architecture)
+        self.head = ColourHead(architecture) if architecture.colour_head else TanhHead(architecture)
+        self.selector = Selector() if architecture.selector else None
+
+    def forward(self, image: Tensor, guidance: Tensor) -> Tensor:
+        """Raw alpha [B,1,H,W] in fp32. H and W must be multiples of `architecture.stride`."""
+        fold = self.architecture.fold
+        pixels = self._normalised(image, guidance)
+        pixels = pixels.unflatten(2, (-1, fold)).unflatten(1, (-1, fold)).transpose(2, 3)
+        pixels = pixels.flatten(3).permute(0, 3, 1, 2)
+        stem, pyramid = self.encoder(pixels)
+        texture = self.head.texture(pixels)
+        features = self.decoder(self.fusion(pyramid), pyramid[0], stem, texture)
+        return F.pixel_shuffle(self.head(features, texture), fold)
+
+    def select(self, image: Tensor, guidance: Tensor) -> Tensor:
+        """Logits [B,1,H/2,W/2] of the subject, for H and W that are multiples of 32."""
+        if self.selector is None:
+            raise TypeError("this architecture has no selector")
+        marks = torch.cat([guidance > 0.75, guidance < 0.25], dim=1).to(image.dtype)
+        # A halo makes a click large enough for the encoder to notice.
+        halo = F.conv2d(2 * guidance - 1, guidance.new_ones(1, 1, 7, 7), padding=3).clamp(-1, 1)
+        guidance = (guidance + 0.35 * halo).clamp(0, 1)
+        # Repeating each pixel across the fold lets the encoder see the picture at the size given.
+        pixels = torch.cat([self._normalised(image, guidance)] * self.architecture.fold**2, dim=3)
+        _, pyramid = self.encoder(pixels.permute(0, 3, 1, 2))
+        return self.selector(self.fusion(pyramid), pyramid[2], marks)
+
+    def fuse(self) -> None:
+        """Fold batch norm into the convolutions, for inference."""
+        for module in self.eval().modules():
+            if isinstance(module, Conv):
+                module.fuse()
+
+    def _normalised(self, image: Tensor, guidance: Tensor) -> Tensor:
+        """[B,H,W,4] in the weights' dtype."""
+        # The authors feed guidance as 0, 1, 2. Centred, "unknown" leaves ImageNet features alone.
+        centre = 0.5 if self.architecture.colour_head else 0.0
+        pixels = torch.cat([image.permute(0, 2, 3, 1), guidance.permute(0, 2, 3, 1)], dim=3)
+        # Whole rows of constants keep the arithmetic vectorised; four at a time is far slower.
+        rows = pixels.new_tensor([(*IMAGENET_MEAN, centre), (*IMAGENET_STD, 0.5)])
+        mean, std = rows[:, None].repeat(1, pixels.shape[2], 1)
+        return pixels.sub_(mean).div_(std).to(next(self.parameters()).dtype)

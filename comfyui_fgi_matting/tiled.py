@@ -1,0 +1,105 @@
+"""Running the network over the unknown band, a tile at a time."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .guidance import Known
+from .inputs import as_seen
+from .network import SFMNet
+from .progress import Progress
+from .resample import any_in_blocks
+from .tiling import CELL, MARGIN, Tile, plan_tiles
+
+FEATHER = 48
+"""Pixels over which a tile fades into those painted before it."""
+FEWEST_CELLS = (2 * MARGIN + 2) ** 2
+CPU_CELLS, CPU_BYTES = 20 * 20, 1400 * 10**6
+"""Larger tiles are no faster on a CPU."""
+WHOLE_CELLS = 16 * 16
+"""A frame this small is run whole: fitting tiles to its band would save little."""
+
+
+def bytes_per_pixel(network: SFMNet) -> int:
+    """A generous bound on the network's working memory."""
+    return 320 * next(network.parameters()).element_size() // network.architecture.fold**2
+
+
+def tile_cells(network: SFMNet) -> int:
+    """The largest tile, in cells, that suits the device and its free memory."""
+    device = next(network.parameters()).device
+    if device.type == "cuda":
+        cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        free, most = torch.cuda.mem_get_info(device)[0] + cached, 64 * 64
+    elif device.type == "mps":
+        free = torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory()
+        most = 32 * 32
+    else:
+        free, most = CPU_BYTES, CPU_CELLS
+    return max(FEWEST_CELLS, min(most, free // (bytes_per_pixel(network) * CELL**2)))
+
+
+def paint_band(
+    network: SFMNet,
+    picture: Tensor,
+    known: Known,
+    wanted: Tensor,
+    alpha: Tensor,
+    progress: Progress,
+) -> None:
+    """Write the network's alpha into `alpha` [H,W], on and around the `wanted` pixels.
+
+    Marked pixels nearby get the network's opinion too. If memory runs out, tiles are halved.
+    """
+    cells = any_in_blocks(wanted, CELL).cpu().numpy()
+    if cells.size <= WHOLE_CELLS and cells.mean() > 0.1:
+        cells[:] = True
+    most_cells = tile_cells(network)
+    while True:
+        try:
+            tiles = plan_tiles(cells, most_cells)
+            for index, tile in enumerate(tiles):
+                _paint(network, picture, known, tile, alpha)
+                progress((index + 1) / len(tiles))
+        except RuntimeError as error:
+            if most_cells <= FEWEST_CELLS or not _is_out_of_memory(error):
+                raise
+            most_cells = max(FEWEST_CELLS, most_cells // 2)
+        else:
+            return
+
+
+def _is_out_of_memory(error: RuntimeError) -> bool:
+    """Only CUDA has an exception class for it."""
+    return any(words in str(error) for words in ("out of memory", "can't allocate memory"))
+
+
+def _paint(network: SFMNet, picture: Tensor, known: Known, tile: Tile, alpha: Tensor) -> None:
+    seen, painted, core = (
+        tile.window(known.size, margin) for margin in (MARGIN * CELL, FEATHER, 0)
+    )
+    result = run_padded(network, as_seen(picture[seen].to(alpha.device)), known[seen].as_mask())
+    inside = [
+        slice(p.start - s.start, p.stop - s.start) for p, s in zip(painted, seen, strict=True)
+    ]
+    rows, columns = (_ramp(p, c, alpha.device) for p, c in zip(painted, core, strict=True))
+    alpha[painted].lerp_(result[inside[0], inside[1]].clamp_(0, 1), torch.outer(rows, columns))
+
+
+def _ramp(span: slice, core: slice, device: torch.device) -> Tensor:
+    places = torch.arange(span.start, span.stop, device=device)
+    return 1 - (places - places.clamp(core.start, core.stop - 1)).abs() / (FEATHER + 1)
+
+
+def run_padded(network: SFMNet, picture: Tensor, guidance: Tensor) -> Tensor:
+    """Raw alpha [H,W] for an RGB [H,W,3] picture of any size, mirrored out to the stride."""
+    height, width = guidance.shape
+    for axis, side in enumerate((height, width)):
+        if extra := -side % network.architecture.stride:
+            # numpy's reflection, unlike torch's, may be longer than the picture.
+            places = torch.from_numpy(np.pad(np.arange(side), (0, extra), "reflect")[side:])
+            picture, guidance = (
+                torch.cat([planes, planes.index_select(axis, places.to(planes.device))], axis)
+                for planes in (picture, guidance)
+            )
+    return network(picture[None].movedim(-1, 1), guidance[None, None])[0, 0, :height, :width]

@@ -1,0 +1,54 @@
+"""Opening an unknown band along the edge of a rough mask."""
+
+import torch
+from torch import Tensor
+
+from .errors import InputError
+from .guidance import Known, is_any
+from .inputs import as_masks
+from .morphology import grown, shrunk
+from .progress import Progress, quiet
+
+INNER_PERCENT, OUTER_PERCENT = 0.9, 1.1
+UNITS = ("percent", "pixels")
+NARROWEST = 2
+"""Pixels. A percentage of a small picture would otherwise round to no band at all."""
+
+
+def trimap_from_mask(
+    mask: Tensor,
+    inner: float = INNER_PERCENT,
+    outer: float = OUTER_PERCENT,
+    *,
+    unit: str = "percent",
+    invert: bool = False,
+    progress: Progress = quiet,
+) -> Tensor:
+    """Guidance [B,H,W] from a mask [B,H,W] or [H,W] in which 1 is the subject.
+
+    The band reaches `inner` into the subject and `outer` beyond it, in percent of the longer side
+    or in pixels. Soft parts of the mask become unknown too. Parts thinner than the band keep a core.
+    """
+    masks = as_masks(mask, "mask")
+    if unit not in UNITS or not (inner >= 0 and outer >= 0):
+        raise InputError("Band widths must be 0 or more, and their unit percent or pixels.")
+    if unit == "percent":
+        inner, outer = (
+            w and max(NARROWEST, w * max(masks.shape[1:]) / 100) for w in (inner, outer)
+        )
+    guidance = torch.empty(masks.shape, device=masks.device)
+    for index, plane in enumerate(masks):
+        plane = 1 - plane.float() if invert else plane.float()
+        peak = float(plane.amax().clamp(0.5, 1))
+        guidance[index] = banded(plane > 0.8 * peak, plane < 0.1 * peak, inner, outer).as_mask()
+        progress((index + 1) / len(masks))
+    return guidance
+
+
+def banded(subject: Tensor, background: Tensor, inner: float, outer: float) -> Known:
+    """Draw both regions back from their edges, leaving a core in parts that would vanish."""
+    core, reach = shrunk(subject, inner), 4 * inner
+    while inner >= 0.5 and is_any(lost := subject & ~grown(core, reach)):
+        inner = inner // 2
+        core = core | (shrunk(subject, inner) & lost)
+    return Known(core, shrunk(background, outer))

@@ -1,0 +1,1 @@
+"""Subjects and backdrops drawn from a seed, so that training needs no download."""

@@ -1,0 +1,1 @@
+"""Other networks that the trainer can train, given by import path."""
