@@ -16,7 +16,7 @@ from .resample import resized, size_of, strips
 
 BLOCK = 4
 """Pixels on a side of the finest level."""
-LEAN = 0.002
+LEAN = 0.08
 """How strongly a level is drawn to the one above."""
 SLACK = 0.01
 """How much of a pixel's colour may stay unexplained, since alpha is never exact."""

@@ -54,6 +54,9 @@ class Known:
             self.background | (earlier.background & ~self.subject),
         )
 
+    def scaled(self, size: Size) -> "Known":
+        return Known(nearest(self.subject, size), nearest(self.background, size))
+
     def keeping_marks(self, size: Size) -> "Known":
         """At another size, losing no mark however small."""
         subject, background = (resized_region(r, size) for r in (self.subject, self.background))

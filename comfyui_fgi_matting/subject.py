@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
 import torch
+from scipy import ndimage
 from torch import Tensor
 
-from .guidance import Known
+from .guidance import Known, is_any
 from .morphology import grown
 from .network import SFMNet
 from .resample import Size, reduced_picture, resized, scaled_size
@@ -17,6 +19,10 @@ PLAIN_SIDE = 512
 SURVEY_SIDE = 512
 """The longer side of the maps that the first pass works with."""
 ZOOM_MARGIN = 0.3
+ZOOM_BELOW = 0.6
+ZOOM_TRUST = 0.6
+JOINED = 0.3
+UNMARKED = 0.0
 
 
 def survey_size(size: Size) -> Size:
@@ -29,15 +35,24 @@ def subject_odds(network: SFMNet, picture: Tensor, known: Known) -> Tensor:
     odds = resized(_look(network, picture, known), size)
     marks = known.keeping_marks(size)
     window = _around((odds > 0.4) | marks.subject)
-    if window and odds[window].numel() < 0.6 * odds.numel():
+    if window and odds[window].numel() < ZOOM_BELOW * odds.numel():
         # A small subject gets a second, closer look.
         rows, columns = (
             slice(part.start * full // small, -(-part.stop * full // small))
             for part, full, small in zip(window, known.size, size, strict=True)
         )
         closer = _look(network, picture[rows, columns], known[rows, columns])
-        odds[window] = odds[window].lerp(resized(closer, marks[window].size), 0.6)
-    return obeying(marks, odds)
+        odds[window] = odds[window].lerp(resized(closer, marks[window].size), ZOOM_TRUST)
+    return obeying(marks, _marked_parts(marks, odds))
+
+
+def _marked_parts(marks: Known, odds: Tensor) -> Tensor:
+    """If the subject is marked, doubt whatever is not joined to a mark."""
+    if not is_any(marks.subject):
+        return odds
+    parts, _ = ndimage.label(((odds > JOINED) | marks.subject).cpu().numpy())
+    chosen = np.isin(parts, np.unique(parts[marks.subject.cpu().numpy()]))
+    return torch.where(grown(torch.from_numpy(chosen).to(odds.device), 6), odds, odds * UNMARKED)
 
 
 def obeying(marks: Known, odds: Tensor) -> Tensor:

@@ -1,12 +1,4 @@
-"""Our weights format: safetensors whose metadata says how to build the network.
-
-| Key | Holds |
-|---|---|
-| `format`, `format_version` | `fgi-matting`, and a whole number |
-| `architecture` | the fields of `Architecture`, as JSON |
-| `licence` | the terms of the weights |
-| `recipe` | JSON list of the training runs that made them, oldest first |
-"""
+"""Our weights format: safetensors whose metadata says how to build the network (docs/formats.md)."""
 
 import json
 from dataclasses import asdict, dataclass, field

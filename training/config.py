@@ -52,7 +52,7 @@ class Config:
     crops: int = about("crops in a step, for each process", 8)
     crop_sizes: tuple[int, ...] = about("sides taken in turn; larger ones come in fewer", (256,))
     crop_guidance: dict[str, float] = field(
-        default_factory=lambda: {"trimap": 58, "mask": 34, "ptd": 8}
+        default_factory=lambda: {"trimap": 66, "mask": 31, "ptd": 3}
     )
     scenes: int = about("whole pictures in a step, for the selector", 4)
     scene_size: int = about("their side", 224)

@@ -33,9 +33,9 @@ def read_settings(name: str) -> dict[str, Any]:
             f"{path} is not valid TOML: {error}. Text needs straight quotes, and a Windows path "
             "needs single quotes or forward slashes."
         ) from error
-    if path.parent != BUILT_IN:  # paths in a user's file start from that file
-        if isinstance(data := settings.get("data", "."), str):
-            settings["data"] = str(path.parent / Path(data).expanduser())
+    # Paths in a user's file start from that file.
+    if path.parent != BUILT_IN and isinstance(data := settings.get("data", "."), str):
+        settings["data"] = str(path.parent / Path(data).expanduser())
     return settings
 
 

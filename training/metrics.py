@@ -21,7 +21,7 @@ def score(guess: Array, truth: Array, *regions: Array) -> list[Scores]:
     """The scores of a uint8 matte against the true one, over each boolean region."""
     mattes = guess / 255, truth / 255
     difference = mattes[0] - mattes[1]
-    gradient = (_gradient_magnitude(mattes[0]) - _gradient_magnitude(mattes[1])) ** 2
+    gradient = gradient_error(*mattes)
     connectivity = _connectivity_error(*mattes)
     return [
         Scores(
@@ -32,6 +32,11 @@ def score(guess: Array, truth: Array, *regions: Array) -> list[Scores]:
         )
         for region in regions
     ]
+
+
+def gradient_error(guess: Array, truth: Array) -> Array:
+    """Each pixel's part of Grad, for float mattes."""
+    return (_gradient_magnitude(guess) - _gradient_magnitude(truth)) ** 2
 
 
 def _gradient_magnitude(matte: Array, sigma: float = 1.4) -> Array:

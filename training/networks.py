@@ -115,10 +115,13 @@ def _start_from_imagenet(network: SFMNet) -> None:
 
     source: Any = timm.create_model(IMAGENET, pretrained=True).eval()
     encoder, stem = network.encoder, source.conv1
-    # Each folded pixel gets its share of the colour filters. Guidance starts with no effect.
+    # Each folded pixel gets its share of the colour filters. Guidance and cues start with no effect.
     count = network.architecture.fold**2
+    extra = network.architecture.input_width - 4 * count
     with_guidance = nn.functional.pad(stem[0].weight, (0, 0, 0, 0, 0, 1))
-    stem[0].weight = nn.Parameter(with_guidance.repeat(1, count, 1, 1) / count)
+    stem[0].weight = nn.Parameter(
+        nn.functional.pad(with_guidance.repeat(1, count, 1, 1) / count, (0, 0, 0, 0, 0, extra))
+    )
     _copy(encoder.stem1, stem[0], stem[1])
     _copy(encoder.stem2, stem[3], stem[4])
     _copy(encoder.stem3, stem[6], source.bn1)

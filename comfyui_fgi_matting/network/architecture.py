@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .cues import SUMMARIES
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -17,10 +19,15 @@ class Architecture:
     batch_norm: bool = True
     fold: int = 1
     """Side of the square of pixels that is folded into channels and treated as one."""
-    colour_head: bool = False
-    """End in a local linear function of colour instead of the paper's tanh."""
+    colour_model: bool = False
+    """Compute `cues` from the marked colours, and end in a function of colour instead of a tanh."""
     selector: bool = False
     """Add a head that picks the subject in a reduced picture without running the decoder."""
+
+    @property
+    def input_width(self) -> int:
+        """Channels of a folded pixel: RGB and guidance for each pixel in it, then any cues."""
+        return 4 * self.fold**2 + (self.fold**2 + SUMMARIES if self.colour_model else 0)
 
     @property
     def stride(self) -> int:
@@ -35,7 +42,7 @@ PRESETS = {
         fusion_width=48,
         batch_norm=False,
         fold=2,
-        colour_head=True,
+        colour_model=True,
         selector=True,
     ),
 }

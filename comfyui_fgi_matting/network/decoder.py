@@ -40,7 +40,7 @@ class Decoder(nn.Module):
         norm = architecture.batch_norm
         self.shortcut4 = _shortcut(STAGE_WIDTHS[0], FUSED_WIDTH, norm)
         self.shortcut2 = _shortcut(STEM_WIDTH, WIDTH, norm)
-        self.shortcut1 = _shortcut(4 * architecture.fold**2, WIDTH, norm)
+        self.shortcut1 = _shortcut(architecture.input_width, WIDTH, norm)
         self.to_stride2 = nn.Sequential(
             Residual(
                 Conv(FUSED_WIDTH, FUSED_WIDTH, 4, norm=norm),

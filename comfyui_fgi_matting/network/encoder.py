@@ -13,7 +13,7 @@ class Encoder(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         norm, first_width = architecture.batch_norm, STAGE_WIDTHS[0]
-        self.stem1 = Conv(4 * architecture.fold**2, STEM_WIDTH, stride=2, norm=norm)
+        self.stem1 = Conv(architecture.input_width, STEM_WIDTH, stride=2, norm=norm)
         self.stem2 = Conv(STEM_WIDTH, STEM_WIDTH, norm=norm)
         self.stem3 = Conv(STEM_WIDTH, first_width, stride=2, norm=norm)
         self.stages = nn.ModuleList()

@@ -1,6 +1,7 @@
 """The two ways of turning the decoder's features into alpha.
 
 Both see folded pixels, [B,4*n,h,w]: n pixels of RGB and guidance side by side in the channels.
+`prepare` turns those into the encoder's input and the finest shortcut's, called the texture.
 Both return [B,n,h,w] in fp32, since bf16 has steps of 1/256 just below 1.
 """
 
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .architecture import Architecture
+from .cues import colour_cues
 from .decoder import SLOPE, WIDTH
 from .layers import Conv, plain_residual
 
@@ -20,8 +22,8 @@ class TanhHead(nn.Module):
         super().__init__()
         self.out = Conv(WIDTH, architecture.fold**2)
 
-    def texture(self, pixels: Tensor) -> Tensor:
-        return pixels
+    def prepare(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        return pixels, pixels
 
     def forward(self, features: Tensor, texture: Tensor) -> Tensor:
         return (self.out(features).float().tanh() + 1) / 2
@@ -43,7 +45,7 @@ class ColourHead(nn.Module):
         super().__init__()
         self.count = count = architecture.fold**2
         self.refine = plain_residual(WIDTH, architecture.batch_norm, SLOPE)
-        self.out = Conv(WIDTH, count + 3)
+        self.out = Conv(WIDTH, count + 4)
         # Fixed filters, written as convolutions because those are the fastest way to mix channels.
         blur = torch.outer(*[torch.tensor([0.25, 0.5, 0.25])] * 2)
         local_mean = torch.eye(4).repeat(1, count)[..., None, None] * blur / count
@@ -53,13 +55,20 @@ class ColourHead(nn.Module):
         self.contrast: Tensor
         self.register_buffer("contrast", contrast, persistent=False)
 
-    def texture(self, pixels: Tensor) -> Tensor:
-        """Each pixel's colour less the local mean; the guidance's slots carry that mean."""
-        return F.conv2d(pixels, self.contrast, padding=1)
+    def prepare(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """In the texture, colours are less their local mean, which takes the guidance's slots."""
+        cues, contrast = colour_cues(pixels), F.conv2d(pixels, self.contrast, padding=1)
+        return torch.cat([pixels, cues], 1), torch.cat([contrast, cues.to(contrast.dtype)], 1)
 
     def forward(self, features: Tensor, texture: Tensor) -> Tensor:
-        smooth, slope = self.out(self.refine(features)).split([self.count, 3], dim=1)
-        alpha = smooth.float() + 0.5
-        for channel in range(3):
-            alpha = torch.addcmul(alpha, slope[:, channel, None], texture[:, channel::4], value=0.5)
+        count = self.count
+        smooth, slopes = self.out(self.refine(features)).contiguous().float().split([count, 4], 1)
+        planes = texture[:, : 5 * count].contiguous()
+        terms = [
+            *(planes[:, channel : 4 * count : 4] for channel in range(3)),
+            planes[:, 4 * count :],
+        ]
+        alpha = smooth + 0.5
+        for slope, term in zip(slopes.split(1, dim=1), terms, strict=True):
+            alpha = torch.addcmul(alpha, slope, term.float(), value=0.5)
         return alpha

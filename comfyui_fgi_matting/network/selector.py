@@ -18,7 +18,7 @@ LOOKS = 4
 LOOK_WIDTH = 16
 PROBES = 24
 """Marked places of each kind that everything is compared with."""
-CUES = 2 * LOOKS + 2
+CUES = 2 * LOOKS + 4
 
 
 class Selector(nn.Module):
@@ -33,7 +33,7 @@ class Selector(nn.Module):
         self.refine = plain_residual(WIDTH, False)
         self.out = Conv(WIDTH, 4)
 
-    def forward(self, fused: Tensor, deep: Tensor, marks: Tensor) -> Tensor:
+    def forward(self, fused: Tensor, deep: Tensor, image: Tensor, marks: Tensor) -> Tensor:
         """Logits [B,1,H/2,W/2] of how much of each place is subject.
 
         `fused` is at stride 4 and `deep` at 16. `marks` is [B,2,H,W]: 1 where a pixel is marked as
@@ -42,7 +42,7 @@ class Selector(nn.Module):
         features = F.avg_pool2d(fused, 2)
         looks = self.fine_look(features) + enlarge(self.deep_look(deep), features)
         marks = F.max_pool2d(marks, 4)
-        cues = _cues(looks, F.max_pool2d(marks, 2)).to(features.dtype)
+        cues = _cues(looks, F.avg_pool2d(image, 8), F.max_pool2d(marks, 2)).to(features.dtype)
         mixed = self.mix(torch.cat([features, cues], dim=1))
         mixed = F.relu(mixed + self.scene(features.mean((2, 3), keepdim=True)))
         fine = self.fine(torch.cat([fused, marks.to(fused.dtype)], dim=1))
@@ -50,19 +50,22 @@ class Selector(nn.Module):
         return F.pixel_shuffle(self.out(fine).float(), 2)
 
 
-def _cues(looks: Tensor, marks: Tensor) -> Tensor:
+def _cues(looks: Tensor, colours: Tensor, marks: Tensor) -> Tensor:
     batch, _, height, width = looks.shape
     with torch.autocast(looks.device.type, enabled=False):
         looks = F.normalize(looks.float().reshape(batch, LOOKS, LOOK_WIDTH, -1), dim=2)
         axes = (torch.linspace(-1, 1, size, device=looks.device) for size in (height, width))
         places = torch.stack(torch.meshgrid(*axes, indexing="ij")).flatten(1)
         marks = marks.float().flatten(2)
-        cues = [_compare(looks, places, marked) for marked in marks.unbind(1)]
+        cues = [
+            _compare(looks, colours.float().flatten(2), places, marked)
+            for marked in marks.unbind(1)
+        ]
         from_centre = places.square().expand(batch, -1, -1)
         return torch.cat([*cues, marks, from_centre], dim=1).unflatten(2, (height, width))
 
 
-def _compare(looks: Tensor, places: Tensor, marked: Tensor) -> Tensor:
+def _compare(looks: Tensor, colours: Tensor, places: Tensor, marked: Tensor) -> Tensor:
     """[B,CUES,N]: likeness and nearness to the `marked` [B,N] places, or zeros if there are none."""
     running = marked.cumsum(1)
     total = running[:, -1:]
@@ -73,5 +76,8 @@ def _compare(looks: Tensor, places: Tensor, marked: Tensor) -> Tensor:
     offsets = places[:, probes, None] - places[:, None, None]
     distance = offsets.square().sum(0).amin(1, keepdim=True).sqrt()
     nearness = [torch.exp(-distance / reach) for reach in (0.15, 0.6)]
-    cues = torch.cat([likeness.max(2).values, likeness.mean(2), *nearness], dim=1)
+    tones = colours.gather(2, probes[:, None].expand(-1, 3, -1))[..., None] - colours[:, :, None]
+    mismatch = tones.square().sum(1).amin(1, keepdim=True).sqrt()
+    matches = [torch.exp(-mismatch / tolerance) for tolerance in (0.05, 0.2)]
+    cues = torch.cat([likeness.max(2).values, likeness.mean(2), *nearness, *matches], dim=1)
     return 2 * cues * (total > 0)[..., None]

@@ -1,4 +1,4 @@
-"""The SFM U-Net of "Deep Image Matting with Flexible Guidance Input" (Cheng et al., 2021)."""
+"""The SFM U-Net of "Deep Image Matting with Flexible Guidance Input"."""
 
 import torch
 from torch import Tensor, nn
@@ -25,7 +25,9 @@ class SFMNet(nn.Module):
         self.encoder = Encoder(architecture)
         self.fusion = SemanticFusion(architecture)
         self.decoder = Decoder(architecture)
-        self.head = ColourHead(architecture) if architecture.colour_head else TanhHead(architecture)
+        self.head = (
+            ColourHead(architecture) if architecture.colour_model else TanhHead(architecture)
+        )
         self.selector = Selector() if architecture.selector else None
 
     def forward(self, image: Tensor, guidance: Tensor) -> Tensor:
@@ -34,8 +36,8 @@ class SFMNet(nn.Module):
         pixels = self._normalised(image, guidance)
         pixels = pixels.unflatten(2, (-1, fold)).unflatten(1, (-1, fold)).transpose(2, 3)
         pixels = pixels.flatten(3).permute(0, 3, 1, 2)
+        pixels, texture = self.head.prepare(pixels)
         stem, pyramid = self.encoder(pixels)
-        texture = self.head.texture(pixels)
         features = self.decoder(self.fusion(pyramid), pyramid[0], stem, texture)
         return F.pixel_shuffle(self.head(features, texture), fold)
 
@@ -48,9 +50,10 @@ class SFMNet(nn.Module):
         halo = F.conv2d(2 * guidance - 1, guidance.new_ones(1, 1, 7, 7), padding=3).clamp(-1, 1)
         guidance = (guidance + 0.35 * halo).clamp(0, 1)
         # Repeating each pixel across the fold lets the encoder see the picture at the size given.
-        pixels = torch.cat([self._normalised(image, guidance)] * self.architecture.fold**2, dim=3)
-        _, pyramid = self.encoder(pixels.permute(0, 3, 1, 2))
-        return self.selector(self.fusion(pyramid), pyramid[2], marks)
+        plain, count = self._normalised(image, guidance), self.architecture.fold**2
+        no_cues = plain.new_zeros(*plain.shape[:3], self.architecture.input_width - 4 * count)
+        _, pyramid = self.encoder(torch.cat([*[plain] * count, no_cues], dim=3).permute(0, 3, 1, 2))
+        return self.selector(self.fusion(pyramid), pyramid[2], image, marks)
 
     def fuse(self) -> None:
         """Fold batch norm into the convolutions, for inference."""
@@ -61,7 +64,7 @@ class SFMNet(nn.Module):
     def _normalised(self, image: Tensor, guidance: Tensor) -> Tensor:
         """[B,H,W,4] in the weights' dtype."""
         # The authors feed guidance as 0, 1, 2. Centred, "unknown" leaves ImageNet features alone.
-        centre = 0.5 if self.architecture.colour_head else 0.0
+        centre = 0.5 if self.architecture.colour_model else 0.0
         pixels = torch.cat([image.permute(0, 2, 3, 1), guidance.permute(0, 2, 3, 1)], dim=3)
         # Whole rows of constants keep the arithmetic vectorised; four at a time is far slower.
         rows = pixels.new_tensor([(*IMAGENET_MEAN, centre), (*IMAGENET_STD, 0.5)])

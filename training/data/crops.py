@@ -32,14 +32,14 @@ def make_crop(
     random: Random, library: Library, shape: Shape, guidance: str, thickness: float
 ) -> Sample:
     kind, colour, label = library.choose(random, "crops")
-    if kind in PHOTO_KINDS and (kind == "mattes" or chance(random, 0.55)):
+    if kind in PHOTO_KINDS and (kind == "mattes" or chance(random, 0.45)):
         photo = choose_subject(random, kind, colour, label, main=False)
         picture, alpha, labelled = _in_place(random, photo, shape)
         marks = simulate(random, guidance, alpha, thickness)
         marks[labelled == 0] = 128
         return Sample(picture, picture, alpha, marks, labelled)
     layer = _layer(random, kind, colour, label, shape)
-    if chance(random, 0.15):
+    if chance(random, 0.2):
         both = over(layer, _layer(random, *library.choose(random, "crops"), shape))
         layer = both if both.alpha.mean() < 215 else layer
     layer = _defocused(random, layer)

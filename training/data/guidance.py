@@ -56,7 +56,11 @@ def paper_trimap(random: Random, alpha: Array) -> Marks:
 
 def _loose_trimap(random: Random, alpha: Array) -> Marks:
     tolerance = int(random.choice([1, 5, 12, 30]))
-    return _band(random, alpha >= 255 - tolerance, alpha <= tolerance, narrowest=2.5)
+    subject, background = alpha >= 255 - tolerance, alpha <= tolerance
+    if chance(random, 0.25):  # a hand-drawn band takes in whole patches
+        unmarked = smooth_noise(random, alpha.shape, 5) > random.uniform(0.3, 1.2)
+        subject = subject & ~unmarked
+    return _band(random, subject, background, narrowest=2.5)
 
 
 def _band(random: Random, subject: Array, background: Array, narrowest: float) -> Marks:

@@ -19,13 +19,13 @@ def make_scene(
 ) -> Sample:
     unguided = guidance == "none"
     kind, colour, label = library.choose(random, "scenes")
-    if kind in PHOTO_KINDS and chance(random, 0.72):
+    if kind in PHOTO_KINDS and chance(random, 0.7):
         photo = _framed(random, choose_subject(random, kind, colour, label, unguided), shape)
     else:
-        subject = _placed(random, _whole(random, kind, colour, label), shape, 0.45, 1.2, 0.14)
+        subject = _placed(random, _whole(random, kind, colour, label), shape, 0.45, 1.45, 0.14)
         photo = _staged(random, library, subject, unguided)
     picture, alpha, rivals = photo.colour, photo.alpha, photo.rivals > 127
-    if not unguided and chance(random, 0.25):
+    if not unguided and chance(random, 0.35):
         rival = _placed(
             random, _whole(random, *library.choose(random, "scenes")), shape, 0.25, 0.7, 0.4
         )
@@ -47,7 +47,7 @@ def _framed(random: Random, photo: Photo, shape: Shape) -> Photo:
     x, y, box_width, box_height = cv2.boundingRect(photo.alpha)
     widest = max(shape[0] / height, shape[1] / width) * 0.92
     tight = min(shape[0] / max(box_height, 24), shape[1] / max(box_width, 24))
-    scale = max(widest, min(tight * log_uniform(random, 0.45, 1.15), 2))
+    scale = max(widest, min(tight * log_uniform(random, 0.4, 1.35), 2))
     middle = 0.5
     if box_height > 1.3 * box_width and chance(random, 0.45):  # head and shoulders
         middle = random.uniform(0.18, 0.33)
@@ -86,11 +86,11 @@ def _placed(
 
 def _staged(random: Random, library: Library, subject: Layer, unguided: bool) -> Photo:
     shape = (len(subject.alpha), subject.alpha.shape[1])
-    if chance(random, 0.3):  # a subject of several parts
+    for _ in range(random.choice([0, 0, 1, 1, 2])):  # a subject of several parts
         part = _whole(random, *library.choose(random, "scenes"))
-        part = _placed(random, part, shape, 0.3, 0.8, 0.18)
-        if (part.alpha & subject.alpha).any():
-            subject = over(part, subject)
+        part = _placed(random, part, shape, 0.35, 1.0, 0.22)
+        if (part.alpha & subject.alpha).any() and (part.alpha | subject.alpha).mean() < 190:
+            subject = over(part, subject) if chance(random, 0.5) else over(subject, part)
     if chance(random, 0.12):
         background = wash(random, shape, any_colour(random), random.uniform(0, 0.3))
     else:
@@ -98,7 +98,7 @@ def _staged(random: Random, library: Library, subject: Layer, unguided: bool) ->
         # Unguided, the background's own subject must not compete: go close, and out of focus.
         scale = log_uniform(random, 0.8, 2) if unguided else log_uniform(random, 0.35, 1)
         background = random_window(random, photo, shape, scale).cut(photo)
-        if chance(random, 0.7 if unguided else 0.3):
+        if chance(random, 0.7 if unguided else 0.45):
             background = blur(background, log_uniform(random, 0.6, 3))
     picture = mix(background, subject.colour, unit(subject.alpha))
     nothing = np.zeros_like(subject.alpha)

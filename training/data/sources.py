@@ -107,7 +107,7 @@ def open_libraries(config: Config) -> tuple[Library, Library]:
     """The training and validation splits. Reads every file, and names all that cannot be used."""
     problems: list[str] = []
     cache = Cache(config.cache_mb)
-    sources = [(source, _entries(source, config.data, problems)) for source in config.sources]
+    sources = [(source, list_entries(source, config.data, problems)) for source in config.sources]
 
     def check(entry: Entry) -> bool:
         try:
@@ -155,7 +155,7 @@ def _split(entries: list[Entry], held_out: bool) -> list[Entry]:
     return chosen or entries
 
 
-def _entries(source: Source, root: Path, problems: list[str]) -> list[Entry]:
+def list_entries(source: Source, root: Path, problems: list[str]) -> list[Entry]:
     if source.kind == "procedural":
         return []
     images = _by_stem(root / source.images, source.pattern, problems)

@@ -89,13 +89,17 @@ def foliage(random: Random, size: int) -> Array:
     if chance(random, 0.6):  # a bush rather than a fringe
         canvas[..., 0] = cv2.erode(canvas[..., 0], np.ones((1, 1 + size // 2), np.uint8))
     stems = scalp.grow(scalp.roots(count, 50), length, random.uniform(0.1, 0.5))
-    draw(random, canvas, stems, int(log_uniform(random, 2, 14)), 0.35)
-    if chance(random, 0.75):
+    if chance(random, 0.25):
+        width = int(log_uniform(random, 6, 36))
+        for cord in on_canvas(stems):
+            cv2.polylines(canvas, [cord], False, (255, random.uniform(35, 200), 255), width)
+    else:
+        draw(random, canvas, stems, int(log_uniform(random, 2, 14)), 0.35)
         along = np.linspace(0, 1, SEGMENTS + 1)
         profile = np.sin(np.pi * along ** random.uniform(0.6, 1.6)).clip(0) ** random.uniform(
             0.5, 1.2
         )
-        reach, girth = log_uniform(random, 14, 90), log_uniform(random, 0.03, 0.25)
+        reach, girth = log_uniform(random, 20, 110), log_uniform(random, 0.03, 0.25)
         places = stems[np.arange(2 * count) // 2, random.integers(0, SEGMENTS, 2 * count)]
         for spine in scalp.grow(places, reach, 0.3):
             side = (
@@ -110,7 +114,7 @@ def foliage(random: Random, size: int) -> Array:
 def net(random: Random, size: int) -> Array:
     solid = body(random, size, 0.6, holes=0)
     mesh, gap = np.zeros_like(solid), log_uniform(random, 4, 40)
-    thickness = max(1, round(gap * OVERSAMPLE * random.uniform(0.04, 0.25)))
+    thickness = max(1, round(gap * OVERSAMPLE * random.uniform(0.05, 0.36)))
     across, along = np.meshgrid(np.arange(-size, size, gap), np.linspace(-size, size, 40))
     first, sag = (
         random.uniform(0, np.pi),
@@ -167,7 +171,7 @@ KINDS: dict[str, Callable[[Random, int], Array]] = {
     kind.__name__: kind for kind in (hair, fur, foliage, net, smoke, glass, hard)
 }
 # Translucent things are rare, or the network learns to see through solid ones.
-SHARES = {"hair": 37, "fur": 22, "foliage": 10, "net": 5, "smoke": 1.5, "glass": 1.5, "hard": 23}
+SHARES = {"hair": 34, "fur": 21, "foliage": 18, "net": 8, "smoke": 1.2, "glass": 1.3, "hard": 16.5}
 
 
 def draw_matte(seed: int, size: int) -> tuple[str, Array]:

@@ -73,6 +73,8 @@ def paint(random: Random, kind: str, matte: Array, texture: Array) -> Layer:
     if kind in ("hair", "fur") and chance(random, 0.7):
         coat = COATS[random.integers(len(COATS))] * np.exp(random.normal(0, 0.05, 3))
         base = wash(random, shape, coat, random.uniform(0.05, 0.45))
+    elif kind in ("foliage", "net") and chance(random, 0.3):
+        base = texture
     elif chance(random, 0.45):
         base = wash(random, shape, any_colour(random), random.uniform(0, 0.35))
     else:

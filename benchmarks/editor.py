@@ -1,0 +1,55 @@
+"""The time from a click in the editor to its matte on screen, for a 1 MP photo.
+
+Run with `PYTHONPATH=tests`, and COMFYUI_PATH as for the tests.
+"""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from comfy_server import ComfyServer
+from frontend import BROWSER_FLAGS, Frontend
+from PIL import Image
+from playwright.sync_api import sync_playwright
+from scenes import ASTRONAUT
+
+STOPWATCH = """(root) => {
+  window.laps = [];
+  let start;
+  root.addEventListener("pointerup", () => (start = performance.now()), true);
+  new MutationObserver(([{ oldValue }]) => {
+    if (oldValue === "busy" && root.dataset.state === "matte") laps.push(performance.now() - start);
+  }).observe(root, { attributeFilter: ["data-state"], attributeOldValue: true });
+}"""
+
+
+def main() -> None:
+    with (
+        tempfile.TemporaryDirectory() as base,
+        ComfyServer(Path(os.environ["COMFYUI_PATH"]), Path(base)) as comfy,
+        sync_playwright() as playwright,
+    ):
+        Image.open(ASTRONAUT).resize((1024, 1024), Image.Resampling.LANCZOS).save(
+            Path(base, "input", "large.png")
+        )
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=BROWSER_FLAGS
+        )
+        ui = Frontend(browser, comfy, vue=True)
+        ui.open("Cut out with clicks")
+        ui.change('find("LoadImage").widgets[0].value = "large.png"')
+        editor = ui.editor((1024, 1024))
+        editor.stage.hover()
+        editor.wait_for_matte()
+        editor.root.evaluate(STOPWATCH)
+        for count, x in enumerate(range(150, 600, 64), start=1):
+            editor.click(x, 900)
+            ui.page.wait_for_function(f"laps.length === {count}", polling=200)
+        laps = ui.page.evaluate("laps")
+        print(f"click to matte: median {median(laps):.0f} ms, slowest {max(laps):.0f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""The nodes in a real ComfyUI (COMFYUI_PATH): load time, growth with size, and long clips."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from torch import Tensor
+
+from tests.comfy_server import ComfyServer, Node
+
+from .large import hairy_disc
+from .memory import Peak
+
+FIRST_CLICK = '{"positive": [{"x": 0.5, "y": 0.5}]}'
+
+
+def node_seconds(comfy: ComfyServer, node: Node) -> float:
+    return median(comfy.seconds_in(node) for _ in range(3))
+
+
+def nodes_for(height: int, width: int) -> list[Node]:
+    image, alpha, _, guidance = hairy_disc(height, width)
+    model, clicks = Node("LoadFGIModel"), Node("ClickGuidance", image=image, marks=FIRST_CLICK)
+    return [
+        clicks,
+        Node("ScribbleGuidance", image=image, guidance=guidance["thin band"], marks=FIRST_CLICK),
+        Node("TrimapFromMask", mask=alpha),
+        Node("FindSubject", image=image, guidance=clicks, sam_model="none (no download)"),
+        Node("FGIMatte", model=model, image=image, guidance=Node("TrimapFromMask", mask=alpha)),
+        Node("ComposeForeground", image=image, alpha=alpha),
+    ]
+
+
+def clip(comfy: ComfyServer, image: Tensor, mask: Tensor, frames: int) -> None:
+    images = image.expand(frames, -1, -1, -1)
+    trimaps = Node("TrimapFromMask", mask=mask.expand(frames, -1, -1))
+    alphas = Node("FGIMatte", model=Node("LoadFGIModel"), image=images, guidance=trimaps)
+    composed = Node("ComposeForeground", image=images, alpha=alphas)
+    comfy.run(Node("ImageFromBatch", image=image))  # pushes earlier results out of the cache
+    peak = Peak(comfy.process.pid)
+    prompt_id, _ = comfy.submit(Node("GetImageSize", image=composed))
+    messages = comfy.finished(prompt_id, seconds=3000)
+    time = (
+        messages["execution_success"]["timestamp"] - messages["execution_start"]["timestamp"]
+    ) / 1000
+    outputs = frames * mask.nbytes * (1 + 1 + 3 + 4)  # guidance, alpha, composite, cut-out
+    working = (peak.gained() - outputs) / 1e9
+    print(f"{frames} frames: {time / frames:.3f} s each, {working:.2f} GB beyond the outputs")
+
+
+def main() -> None:
+    with (
+        tempfile.TemporaryDirectory() as base,
+        ComfyServer(Path(os.environ["COMFYUI_PATH"]), Path(base)) as comfy,
+    ):
+        [load] = re.findall(r"([\d.]+) seconds: .*FGI-Matting", comfy.log.read_text())
+        print(f"loading the pack, by ComfyUI's log: {load} s")
+        for small, large in zip(nodes_for(720, 1280), nodes_for(2277, 4048), strict=True):
+            before, after = node_seconds(comfy, small), node_seconds(comfy, large)
+            print(
+                f"{small.kind}: {before:.3f} s at 0.9 MP, {after / before:.1f}x that at 9.2 MP",
+                flush=True,
+            )
+        scene = hairy_disc(1080, 1920)
+        for frames in (30, int(os.environ.get("FRAMES", "300"))):
+            clip(comfy, scene.image, scene.alpha, frames)
+
+
+if __name__ == "__main__":
+    main()

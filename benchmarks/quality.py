@@ -1,0 +1,105 @@
+"""Whole-image SAD (and Grad) of `fgi-matte` and of its peers, on every set in a folder.
+
+A set has image/, alpha/, trimap/, mask/, clicks/ and scribble/, matched by name.
+"""
+
+import argparse
+import contextlib
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from comfyui_fgi_matting import cli, trimap_from_mask
+from comfyui_fgi_matting.devices import choose_dtype
+from comfyui_fgi_matting.pictures import read_mask, read_picture
+from comfyui_fgi_matting.sam import DEFAULT_MODEL, load_sam
+from training.cases import Cases
+from training.data.arrays import Array
+from training.evaluate import Method, table_row
+from training.metrics import gradient_error
+
+from .peers import closed_form, sam_alone
+
+Mattes = Callable[[Path], Iterator[Array]]
+"""From a set's folder to its mattes, in the order of `Cases`."""
+
+
+def command(kind: str, extra: list[str], folder: Path) -> Iterator[Array]:
+    guidance = (
+        [] if kind == "none" else [f"--{kind}", str(folder / kind.replace("scribbles", "scribble"))]
+    )
+    with tempfile.TemporaryDirectory() as output:
+        with contextlib.redirect_stdout(sys.stderr):
+            if cli.main([str(folder / "image"), "-o", output, *guidance, *extra]):
+                sys.exit("fgi-matte failed")
+        for image in Cases(folder).images.values():
+            yield read_picture(Path(output, f"{image.stem}.png")).pixels[..., 3] / 255
+
+
+def peer(method: Method, kind: str, folder: Path) -> Iterator[Array]:
+    cases = Cases(folder)
+    for index, image in enumerate(cases.images.values()):
+        case = cases[index]
+        if kind == "mask":
+            guidance = trimap_from_mask(
+                torch.from_numpy(read_mask(folder / "mask" / f"{image.stem}.png")) / 255
+            )
+        else:
+            guidance = torch.from_numpy(case.guidance(kind, None))[None] / 255
+        with torch.no_grad():
+            yield method(torch.from_numpy(case.image)[None] / 255, guidance)[0].numpy()
+
+
+def cell(mattes: Mattes, folder: Path) -> str:
+    cases, errors = Cases(folder), []
+    for index, guess in enumerate(mattes(folder)):
+        truth = cases[index].alpha / 255
+        errors.append((np.abs(guess - truth).sum(), gradient_error(guess, truth).sum()))
+    sad, grad = np.mean(errors, axis=0) / 1000
+    return f"{sad:.2f} ({grad:.1f})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.quality", description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=("ours", "peers"))
+    parser.add_argument("--model", help="default: the shipped weights")
+    options = parser.parse_args()
+    rows: list[tuple[str, str, Mattes]] = []
+    if options.only != "peers":
+        model = ["--model", options.model] if options.model else []
+        rows += [
+            (kind, "**ours**", partial(command, kind, model)) for kind in ("trimap", "mask", "none")
+        ]
+        rows += [
+            (
+                kind,
+                f"**ours**, `--finder {finder}`",
+                partial(command, kind, [*model, "--finder", finder]),
+            )
+            for kind in ("clicks", "scribbles")
+            for finder in ("fgi", "sam2")
+        ]
+    if options.only != "ours":
+        cpu = torch.device("cpu")
+        sam = partial(
+            sam_alone, load_sam(DEFAULT_MODEL, [Path("models/sam2")], cpu, choose_dtype(cpu))
+        )
+        rows += [
+            (kind, "closed-form", partial(peer, closed_form, kind)) for kind in ("trimap", "mask")
+        ]
+        rows.append(("clicks", "SAM 2.1 tiny alone", partial(peer, sam, "clicks")))
+    sets = sorted(folder for folder in options.data.iterdir() if folder.is_dir())
+    print(table_row("Guidance", "Method", *(folder.name for folder in sets)))
+    print(table_row(*["---"] * (2 + len(sets))))
+    for kind, name, mattes in rows:
+        print(table_row(kind, name, *(cell(mattes, folder) for folder in sets)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+from torch import Tensor
+
+
+def arbitrate(proposals, marks, odds) -> Tensor:
+    return odds

@@ -1,0 +1,99 @@
+/** Turns mouse, pen and touch input on the stage into drags, pans and zooms. */
+
+/** @import {Point} from "./marks.js" */
+/** @import {Viewport} from "./viewport.js" */
+/**
+ * @typedef {object} Listener Points are on the stage.
+ * @property {() => boolean} isPanning Whether the space bar is held.
+ * @property {(point: Point, how: "plain" | "opposite" | "erase") => void} begin
+ * @property {(point: Point | undefined) => void} point Undefined when the pointer leaves.
+ * @property {(keep: boolean) => void} end
+ * @property {() => void} viewChanged
+ */
+
+const MIDDLE = 1;
+const RIGHT = 2;
+const PEN_ERASER = 5;
+
+/**
+ * @param {HTMLElement} stage
+ * @param {Viewport} viewport
+ * @param {Listener} listener
+ */
+export function watchGestures(stage, viewport, listener) {
+  /** @type {Map<number, Point>} */
+  const pointers = new Map();
+  let isMoving = false;
+  let isPenDown = false;
+
+  stage.addEventListener("pointerdown", (event) => {
+    // Not preventDefault: that would hide the edit from ComfyUI's change tracker.
+    event.stopPropagation();
+    if (isPenDown) return; // a palm
+    isPenDown = event.pointerType === "pen";
+    stage.setPointerCapture(event.pointerId);
+    const point = viewport.onStage(event);
+    pointers.set(event.pointerId, point);
+    isMoving = pointers.size > 1 || event.button === MIDDLE || listener.isPanning();
+    if (isMoving) listener.end(false);
+    else if (event.button === PEN_ERASER) listener.begin(point, "erase");
+    else listener.begin(point, event.button === RIGHT || event.altKey ? "opposite" : "plain");
+  });
+
+  stage.addEventListener("pointermove", (event) => {
+    const isOurs = pointers.has(event.pointerId);
+    if (isOurs) event.stopPropagation();
+    if (isOurs && isMoving) {
+      const before = grip([...pointers.values()]);
+      pointers.set(event.pointerId, viewport.onStage(event));
+      const after = grip([...pointers.values()]);
+      viewport.move(before.middle, after.middle, after.spread / before.spread);
+      listener.viewChanged();
+    } else if (isOurs || !pointers.size) {
+      if (isOurs) pointers.set(event.pointerId, viewport.onStage(event));
+      const steps = event.getCoalescedEvents?.() ?? [];
+      for (const step of steps.length ? steps : [event]) listener.point(viewport.onStage(step));
+    }
+  });
+
+  const lift = (/** @type {PointerEvent} */ event) => {
+    if (!pointers.delete(event.pointerId)) return;
+    event.stopPropagation();
+    isPenDown = false;
+    listener.end(event.type === "pointerup");
+  };
+  stage.addEventListener("pointerup", lift);
+  stage.addEventListener("pointercancel", lift);
+  stage.addEventListener("pointerleave", () => listener.point(undefined));
+
+  stage.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      event.stopPropagation();
+      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+      const point = viewport.onStage(event);
+      // A trackpad's pinch arrives as small steps with Ctrl held.
+      const steps = event.ctrlKey && Math.abs(pixels) < 50 ? pixels * 5 : pixels;
+      viewport.move(point, point, Math.exp(-steps / 500));
+      listener.viewChanged();
+    },
+    { passive: false },
+  );
+
+  stage.addEventListener("contextmenu", (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  });
+}
+
+/**
+ * The middle of the one or two fingers that hold the picture, and the distance between them.
+ * @param {Point[]} points
+ */
+function grip([first, second = first]) {
+  return {
+    middle: { x: (first.x + second.x) / 2, y: (first.y + second.y) / 2 },
+    spread: Math.hypot(first.x - second.x, first.y - second.y) || 1,
+  };
+}

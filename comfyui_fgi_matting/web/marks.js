@@ -1,0 +1,120 @@
+/** The marks on one picture, with their undo history. The JSON is described in docs/formats.md. */
+
+const FORMAT_VERSION = 1;
+const MAX_POINTS = 50000;
+const HISTORY = 200;
+
+/** @typedef {"subject" | "background" | "unknown" | "erase"} Label */
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {{width: number, height: number}} Size */
+/** @typedef {{label: Label, click: number[]}} Click */
+/** @typedef {{label: Label, radius: number, path: number[]}} Stroke */
+/** @typedef {Click | Stroke} Mark */
+
+/** @param {number} value */
+export const tenths = (value) => Math.round(value * 10) / 10;
+
+export class Marks {
+  /** The stored JSON. It changes only on an edit, so showing another picture loses nothing. */
+  text = "";
+  /** @type {string[]} */ #past = [];
+  /** @type {string[]} */ #future = [];
+
+  /** @param {string} text */
+  load(text) {
+    if (text === this.text) return;
+    this.text = text;
+    this.#past = [];
+    this.#future = [];
+  }
+
+  /**
+   * The marks in pixels of a picture of this size. Throws if the text cannot be understood.
+   * @param {Size} size
+   * @returns {Mark[]}
+   */
+  on(size) {
+    if (!this.text.trim()) return [];
+    const stored = JSON.parse(this.text);
+    if (!("version" in stored)) {
+      return [...clicks("subject", stored.positive), ...clicks("background", stored.negative)];
+    }
+    if (stored.version !== FORMAT_VERSION) throw new Error("they are from a newer release");
+    const factors = [size.width / stored.width, size.height / stored.height];
+    const scaled = (/** @type {number[]} */ numbers) => numbers.map((n, i) => n * factors[i % 2]);
+    const growth = Math.sqrt(factors[0] * factors[1]);
+    return stored.marks.map((/** @type {Mark} */ mark) =>
+      "click" in mark
+        ? { ...mark, click: scaled(mark.click) }
+        : { ...mark, radius: mark.radius * growth, path: scaled(mark.path) },
+    );
+  }
+
+  /**
+   * Replace the marks as one step of history. Returns false if there would be too many.
+   * @param {Mark[]} marks
+   * @param {Size} size
+   */
+  set(marks, { width, height }) {
+    const points = marks.reduce(
+      (sum, mark) => sum + ("path" in mark ? mark.path.length / 2 : 1),
+      0,
+    );
+    if (points > MAX_POINTS) return false;
+    const stored = { version: FORMAT_VERSION, width, height, marks };
+    const brief = (/** @type {string} */ key, /** @type {unknown} */ value) =>
+      typeof value === "number"
+        ? Math.max(tenths(value), key === "radius" ? 0.1 : -Infinity)
+        : value;
+    this.#record(marks.length ? JSON.stringify(stored, brief) : "");
+    return true;
+  }
+
+  clear() {
+    this.#record("");
+  }
+
+  /** @param {string} text */
+  #record(text) {
+    if (text === this.text) return;
+    this.#past = [...this.#past.slice(-HISTORY), this.text];
+    this.#future = [];
+    this.text = text;
+  }
+
+  get canUndo() {
+    return this.#past.length > 0;
+  }
+
+  get canRedo() {
+    return this.#future.length > 0;
+  }
+
+  undo() {
+    this.#step(this.#past, this.#future);
+  }
+
+  redo() {
+    this.#step(this.#future, this.#past);
+  }
+
+  /**
+   * @param {string[]} from
+   * @param {string[]} to
+   */
+  #step(from, to) {
+    const text = from.pop();
+    if (text === undefined) return;
+    to.push(this.text);
+    this.text = text;
+  }
+}
+
+/**
+ * @param {Label} label
+ * @param {Point[] | null | undefined} points
+ * @returns {Click[]}
+ */
+function clicks(label, points) {
+  return (points ?? []).map(({ x, y }) => ({ label, click: [x + 0.5, y + 0.5] }));
+}

@@ -1,0 +1,31 @@
+"""The ComfyUI nodes: thin adapters between the host and the library."""
+
+from comfy_api.latest import ComfyExtension, io
+
+from .compose import ComposeForeground
+from .editors import ClickGuidance, ScribbleGuidance
+from .find_subject import FindSubject
+from .live import FGIHeldInput, FGILivePreview
+from .loader import LoadFGIModel
+from .matte import FGIMatte
+from .setup import install_samples, register_folders
+from .trimap import TrimapFromMask
+
+
+class Extension(ComfyExtension):
+    async def on_load(self) -> None:
+        register_folders()
+        install_samples()
+
+    async def get_node_list(self) -> list[type[io.ComfyNode]]:
+        return [
+            LoadFGIModel,
+            ClickGuidance,
+            ScribbleGuidance,
+            TrimapFromMask,
+            FindSubject,
+            FGIMatte,
+            ComposeForeground,
+            FGIHeldInput,
+            FGILivePreview,
+        ]

@@ -1,0 +1,46 @@
+"""ComfyUI's services as the nodes use them: devices, memory, progress and interruption."""
+
+from comfy import model_management
+from comfy.model_patcher import ModelPatcher
+from comfy.utils import ProgressBar
+from comfy_api.latest import io
+from torch import Tensor, nn
+
+from ..comfyui_fgi_matting.progress import Progress
+from ..comfyui_fgi_matting.tiled import CPU_CELLS, bytes_per_pixel
+from ..comfyui_fgi_matting.tiling import CELL
+
+CATEGORY = "FGI Matting"
+GUIDANCE_TOOLTIP = "White is subject, black is background, and grey is for FGI Matte to work out."
+Model = io.Custom("FGI_MODEL")
+
+
+def managed(network: nn.Module) -> ModelPatcher:
+    """Hand a network to ComfyUI, which moves it to the device and off it as memory allows."""
+    return ModelPatcher(
+        network,
+        load_device=model_management.get_torch_device(),
+        offload_device=model_management.unet_offload_device(),
+    )
+
+
+def make_ready(model: ModelPatcher, *others: ModelPatcher, extra_bytes: int = 0) -> None:
+    """Load our model and any others, with room for a tile of a good size."""
+    room = bytes_per_pixel(model.model) * CPU_CELLS * CELL**2 + extra_bytes
+    model_management.load_models_gpu([model, *others], memory_required=room, force_full_load=True)
+
+
+def progress_bar() -> Progress:
+    """A callback that moves the node's bar, and stops the job when the user cancels it."""
+    steps = 1000
+    bar = ProgressBar(steps)
+
+    def report(share: float) -> None:
+        model_management.throw_exception_if_processing_interrupted()
+        bar.update_absolute(round(share * steps))
+
+    return report
+
+
+def handed_on(result: Tensor) -> Tensor:
+    return result.to(model_management.intermediate_device())

@@ -1,0 +1,117 @@
+"""What the live matte does, and what it must never do."""
+
+import pytest
+from comfy_server import wait_for
+from playwright.sync_api import expect
+from scenes import ASTRONAUT, error, read
+
+pytestmark = [pytest.mark.host, pytest.mark.browser]
+
+
+@pytest.fixture
+def jobs(ui):
+    """The prompts that the page sends during the test."""
+    sent = []
+
+    def note(request):
+        if request.method == "POST" and request.url.endswith("/prompt"):
+            sent.append(request.post_data_json)
+
+    ui.page.mouse.move(0, 0)
+    ui.page.on("request", note)
+    yield sent
+    ui.page.remove_listener("request", note)
+
+
+def test_a_sampler_upstream_is_never_run_or_rerolled(ui):
+    ui.open("Cut out with clicks")
+    ui.change(
+        """const sampler = add("ProbeSampler");
+        find("LoadImage").connect(0, sampler, 0);
+        for (const type of ["ClickGuidance", "FGIMatte", "ComposeForeground"]) {
+          sampler.connect(0, find(type), find(type).findInputSlot("image"));
+        }"""
+    )
+    editor, log = ui.editor(), ui.comfy.base / "sampler_runs.txt"
+    marks = editor.marks()
+    expect(editor.status).to_contain_text("Press Run once")
+    editor.click(100, 100)
+    assert editor.marks() == marks
+
+    def traces():
+        [seed] = [
+            node["inputs"]["seed"] for node in ui.exported().values() if "seed" in node["inputs"]
+        ]
+        return seed, log.read_text(), ui.saved_files()
+
+    ui.run()
+    editor.wait_for_matte()
+    before = traces()
+    assert error(editor.shown("picture"), read(ASTRONAUT)) < 0.03
+    ui.comfy.call("/free", {"free_memory": True})  # the sampler's picture leaves ComfyUI's cache
+    editor.click(60, 40)
+    editor.wait_for_matte()
+    assert editor.shown("matte")[38:42, 58:62].mean() > 0.3
+    assert traces() == before
+
+
+def test_quick_edits_do_not_pile_up_jobs_or_history(ui, jobs):
+    ui.open("Cut out with clicks")
+    editor = ui.editor()
+    editor.wait_for_picture()
+    assert jobs == []  # opening a workflow starts nothing
+    history, depths = ui.comfy.call("/history").keys(), []
+    for x in range(60, 300, 30):
+        editor.click(x, 450)
+        depths.append(ui.comfy.call("/prompt")["exec_info"]["queue_remaining"])
+    editor.wait_for_matte()
+    assert max(depths) == 1
+    assert '"click":[270' in str(jobs[-1]) or '"click":[269' in str(jobs[-1])
+    wait_for(lambda: ui.comfy.call("/history").keys() == history, 10)
+
+
+def test_it_can_be_switched_off_and_stays_off(ui, jobs):
+    ui.open("Cut out with clicks")
+    editor = ui.editor()
+    editor.root.get_by_label("Live matte").uncheck()
+    ui.reload()
+    editor.wait_for_picture()
+    jobs.clear()
+    editor.click(100, 100)
+    ui.page.wait_for_timeout(500)
+    assert jobs == []
+    ui.page.keyboard.press("l")
+    editor.wait_for_matte()
+    assert len(jobs) == 1
+
+
+def test_each_view_and_the_incoming_guidance(ui):
+    ui.open("Refine any mask")
+    editor, photo = ui.editor(), read(ASTRONAUT)
+    editor.stage.hover()
+    editor.wait_for_matte()
+    wall, suit = (slice(20, 80), slice(320, 370)), (slice(300, 360), slice(80, 140))
+    views = {name: editor.shown(name) for name in ("black", "white", "checkerboard", "overlay")}
+    assert views["black"][wall].max() < 0.01
+    assert views["white"][wall].min() > 0.99
+    assert views["checkerboard"][wall].std() > 0.05
+    assert views["overlay"][wall].mean() < 0.6 * photo[wall].mean()
+    assert error(views["black"][suit], photo[suit]) < 0.03
+    assert (views["overlay"] - photo)[suit][..., 2].mean() > 0.05  # tinted as known subject
+
+
+def test_it_says_why_there_is_no_matte(ui):
+    ui.open("Cut out with clicks")
+    editor = ui.editor()
+    editor.stage.hover()
+    ui.change(
+        """const other = add("InvertMask");
+        other.title = "<b>mine</b>";
+        find("ClickGuidance").connect(0, other, 0);
+        other.connect(0, find("FGIMatte"), 2)"""
+    )
+    expect(editor.status).to_contain_text("does not run “<b>mine</b>”")
+    ui.change('app.graph.remove(find("FGIMatte"))')
+    expect(editor.status).to_contain_text("Connect an FGI Matte")
+    ui.change('app.graph.remove(find("LoadImage"))')
+    expect(editor.status).to_contain_text("Connect an image")

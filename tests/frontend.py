@@ -1,0 +1,165 @@
+"""Drives ComfyUI's real frontend, and the editor in it, as a user's hands would."""
+
+import base64
+import io
+import json
+
+from comfy_server import wait_for
+from playwright.sync_api import expect
+from scenes import read
+
+from comfyui_fgi_matting.resample import resized
+
+PATIENCE = 90_000
+BROWSER_FLAGS = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+class Frontend:
+    def __init__(self, browser, comfy, vue, **context):
+        self.comfy, self.vue, self.errors = comfy, vue, []
+        settings = {"Comfy.TutorialCompleted": True, "Comfy.VueNodes.Enabled": vue}
+        comfy.call("/settings", settings | {"Comfy.Minimap.Visible": False})
+        options = {"viewport": {"width": 1600, "height": 950}, "has_touch": True} | context
+        self.page = browser.new_context(**options).new_page()
+        self.page.set_default_timeout(PATIENCE)
+        self.page.on(
+            "pageerror", lambda error: "FGI" in error.stack and self.errors.append(error.stack)
+        )
+        self.page.on("dialog", lambda dialog: dialog.accept())
+        self.page.goto(comfy.url)
+        self._wait_until_ready()
+
+    def _wait_until_ready(self):
+        self.page.wait_for_function(
+            "window.LiteGraph?.registered_node_types.FGIMatte"
+            " && window.app?.extensionManager?.workflow.activeWorkflow"
+        )
+        self.page.add_style_tag(content=".p-toast { display: none }")  # it covers a corner
+        self.page.wait_for_timeout(1500)
+
+    def reload(self):
+        self.page.wait_for_timeout(1200)  # the workflow is stored a moment after each change
+        self.page.reload()
+        self._wait_until_ready()
+
+    def open(self, template):
+        """Load a template from where the template browser gets it."""
+        self.page.evaluate(
+            """async (name) => {
+              const response = await fetch(`/api/workflow_templates/ComfyUI-FGI-Matting/${name}.json`);
+              await app.loadGraphData(await response.json());
+            }""",
+            template,
+        )
+        self.page.wait_for_timeout(400)
+        assert (self.page.locator("[data-node-id]").count() > 0) == self.vue
+
+    def change(self, script):
+        """Edit the graph by script, with `find(type)` and `add(type)` at hand."""
+        self.page.evaluate(
+            f"""() => {{
+              const find = (type) => app.graph.nodes.find((node) => node.type === type);
+              const add = (type) => {{
+                const node = LiteGraph.createNode(type);
+                node.pos = [-2000, 0];
+                app.graph.add(node);
+                return node;
+              }};
+              {script};
+              app.graph.setDirtyCanvas(true, true);
+              const tracker = app.extensionManager.workflow.activeWorkflow.changeTracker;
+              (tracker.captureCanvasState ?? tracker.checkState).call(tracker);
+            }}"""
+        )
+
+    def exported(self):
+        """The workflow in API format."""
+        return self.page.evaluate("async () => (await app.graphToPrompt()).output")
+
+    def saved_files(self):
+        return set((self.comfy.base / "output").glob("**/*.png"))
+
+    def run(self):
+        """Press Run, and return the picture that the workflow saved."""
+        with self.page.expect_response(
+            lambda r: (
+                r.url.endswith("/prompt") and "fgi-live" not in (r.request.post_data or "fgi-live")
+            )
+        ) as response:
+            self.page.get_by_test_id("queue-button").click()
+        prompt_id = response.value.json()["prompt_id"]
+        assert "execution_success" in (messages := self.comfy.finished(prompt_id)), messages
+        outputs = self.comfy.call(f"/history/{prompt_id}")[prompt_id]["outputs"].values()
+        [saved] = [
+            i for output in outputs for i in output.get("images", []) if i["type"] == "output"
+        ]
+        return read(self.comfy.base / "output" / saved["subfolder"] / saved["filename"])
+
+    def editor(self, size=(512, 512), index=0):
+        return Editor(self, size, index)
+
+
+class Editor:
+    """Points are pixels of the picture, which must be shown whole."""
+
+    def __init__(self, frontend, size, index):
+        self.frontend, self.page, self.size = frontend, frontend.page, size
+        self.root = self.page.locator(".fgi-editor:visible").nth(index)
+        self.stage, self.status = self.root.locator(".fgi-stage"), self.root.get_by_role("status")
+
+    def wait_for_picture(self):
+        expect(self.stage).to_have_attribute("data-cursor", "mark", timeout=PATIENCE)
+
+    def wait_for_matte(self):
+        """Until the matte of the present marks is on show."""
+        self.page.wait_for_timeout(150)
+        expect(self.root).to_have_attribute("data-state", "matte", timeout=PATIENCE)
+
+    def _frame(self, width, height):
+        scale = min(width / self.size[0], height / self.size[1])
+        return (width - scale * self.size[0]) / 2, (height - scale * self.size[1]) / 2, scale
+
+    def at(self, x, y):
+        box = self.stage.bounding_box()
+        left, top, scale = self._frame(box["width"], box["height"])
+        return box["x"] + left + x * scale, box["y"] + top + y * scale
+
+    def click(self, x, y, **options):
+        self.page.mouse.click(*self.at(x, y), **options)
+
+    def drag(self, start, *points, **options):
+        self.page.mouse.move(*self.at(*start))
+        self.page.mouse.down(**options)
+        for point in points:
+            self.page.mouse.move(*self.at(*point), steps=4)
+        self.page.mouse.up(**options)
+
+    def press(self, name):
+        self.root.get_by_role("button", name=name, exact=True).click()
+
+    def marks(self):
+        """From the exported workflow, the marks of its first editor."""
+        text = next(
+            n["inputs"]["marks"]
+            for n in self.frontend.exported().values()
+            if "marks" in n["inputs"]
+        )
+        return json.loads(text)["marks"] if text else []
+
+    def wait_for_marks(self, count):
+        wait_for(lambda: len(self.marks()) == count, 10)
+
+    def shown(self, view):
+        """What the canvas shows of the picture in a view, as [H,W,3] at the picture's size."""
+        self.root.get_by_label("View", exact=True).select_option(view)
+        url = self.stage.locator("canvas").evaluate(
+            "async (canvas) => { await new Promise(requestAnimationFrame); return canvas.toDataURL(); }"
+        )
+        pixels = read(io.BytesIO(base64.b64decode(url.split(",")[1])))
+        left, top, _ = map(round, self._frame(pixels.shape[1], pixels.shape[0]))
+        return resized(
+            pixels[top : len(pixels) - top, left : pixels.shape[1] - left, :3], self.size[::-1]
+        )

@@ -1,0 +1,153 @@
+import resource
+import signal
+import subprocess
+import sys
+
+import pytest
+import torch
+from comfy_server import ROOT, wait_for
+from scenes import disc, error, write
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from comfyui_fgi_matting import InputError, load_model, matte
+from comfyui_fgi_matting.weights import SHIPPED, read_weights
+from training import ablate
+from training.loop import Run
+from training.train import config_from
+
+TINY = "--crops 2 --crop-sizes 64 --scene-size 64 --procedural-count 6 --validation-batches 1 --device cpu"
+
+
+def flags(folder, text):
+    return [*TINY.split(), "--output", str(folder), "--scenes", "1", *text.split()]
+
+
+def trained(folder, text):
+    run = Run(config_from(flags(folder, text)))
+    run.train()
+    return run
+
+
+def test_a_run_with_no_data_continues_the_shipped_weights_and_reports(tmp_path):
+    run = trained(tmp_path, "--minutes 0.02")
+    assert run.step > 0
+    assert run.seconds >= 1.2
+    *earlier, last = read_weights(run.weights_path).recipe
+    assert earlier == read_weights(SHIPPED).recipe
+    assert last["steps"] == run.step
+    assert str(tmp_path) not in str(last)
+    image, alpha, trimap = disc()
+    assert error(matte(load_model(run.weights_path), image, trimap), alpha) < 0.05
+    tags = EventAccumulator(str(run.folder)).Reload().Tags()
+    assert set(tags["scalars"]) >= {"validation/crops", "validation/scenes"}
+    assert set(tags["images"]) == {"crops", "scenes"}
+
+
+def test_training_from_imagenet_learns(tmp_path):
+    image, alpha, trimap = disc()
+    run = Run(
+        config_from(
+            flags(
+                tmp_path,
+                "--init imagenet --steps 40 --crops 4 --scenes 0 --learning-rate 3e-3 --warm-up 0.2",
+            )
+        )
+    )
+    before = error(matte(run.network, image, trimap), alpha)
+    run.train()
+    assert error(matte(run.network, image, trimap), alpha) < 0.5 * before
+
+
+def test_a_killed_run_resumes_exactly(tmp_path):
+    text = "--steps 8 --save-minutes 0 --corrections 0.5"
+    command = [sys.executable, "-m", "training.train", *flags(tmp_path / "killed", text)]
+    with subprocess.Popen(command, cwd=ROOT) as process:
+        folder = tmp_path / "killed" / "fgi-custom"
+        wait_for(
+            lambda: (
+                (folder / "checkpoint.pt").exists() and (folder / ".checkpoint.pt.partial").exists()
+            ),
+            120,
+        )
+        process.kill()
+    resumed = Run(config_from(flags(tmp_path / "killed", "--steps 8 --corrections 0.5")))
+    assert 0 < resumed.step < 8
+    resumed.train()
+    straight = trained(tmp_path / "straight", "--steps 8 --corrections 0.5")
+    torch.testing.assert_close(
+        resumed.network.state_dict(), straight.network.state_dict(), atol=0, rtol=0
+    )
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path):
+    trained(tmp_path, "--steps 1")
+    limits, handler = (
+        resource.getrlimit(resource.RLIMIT_FSIZE),
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
+    )
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, limits[1]))
+    try:
+        with pytest.raises(InputError, match="disk full"):
+            trained(tmp_path, "--steps 2")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+    assert not list(tmp_path.glob("*/.*partial"))
+    assert Run(config_from(flags(tmp_path, "--steps 2"))).step == 1
+    with pytest.raises(InputError, match=r"different settings \(seed\)"):
+        trained(tmp_path, "--steps 2 --seed 5")
+
+
+def test_two_processes_train_one_network_on_different_data(tmp_path):
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--nnodes=1"]
+    torchrun += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    text = "--steps 3 --corrections 1"
+    subprocess.run(
+        [*torchrun, "-m", "training.train", *flags(tmp_path / "two", text)],
+        cwd=ROOT,
+        check=True,
+        timeout=240,
+    )
+    together = read_weights(tmp_path / "two" / "fgi-custom" / "fgi-custom.safetensors")
+    alone = read_weights(trained(tmp_path / "one", text).weights_path)
+    assert (together.recipe[-1]["processes"], together.recipe[-1]["steps"]) == (2, 3)
+    assert (
+        1e-5
+        < error(
+            together.network.decoder.to_stride1.conv.weight.data,
+            alone.network.decoder.to_stride1.conv.weight.data,
+        )
+        < 1e-2
+    )
+
+
+def test_the_papers_recipe_exports_the_network_that_it_trained(tmp_path):
+    image, alpha, trimap = disc(128, 128)
+    for name, pixels in (("fg", image), ("alpha", alpha), ("bg", image.flip(-1))):
+        write(tmp_path / name / "a.png", pixels)
+    run = trained(
+        tmp_path, f"--config paper --data {tmp_path} --steps 2 --scenes 0 --precision fp32"
+    )
+    inputs = image.movedim(-1, 1), trimap[None]
+    with torch.no_grad():
+        exported = load_model(run.weights_path, device="cpu", precision="fp32")(*inputs)
+        assert error(exported, run.network.eval()(*inputs)) < 0.002
+
+
+def test_the_comparison_trains_another_network_by_import_path(tmp_path, capsys):
+    image, alpha, _ = disc()
+    write(tmp_path / "image" / "a.png", image)
+    write(tmp_path / "alpha" / "a.png", alpha)
+    own = f"--test {tmp_path} --test-size 64 --seeds 0 --variants dim-ptd dim-trimaps fpn-ptd"
+    ablate.main(flags(tmp_path, f"--steps 2 --scenes 0 --init scratch {own}"))
+    rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines()[-3:]]
+    assert [row[0] for row in rows] == ["| dim-ptd", "| dim-trimaps", "| fpn-ptd"]
+    assert rows[0][1:] != rows[1][1:]
+
+
+@pytest.mark.cuda
+@pytest.mark.parametrize("precision", ["auto", "fp16"])
+def test_training_on_cuda(tmp_path, precision):
+    run = trained(tmp_path, f"--steps 12 --device cuda --workers 2 --precision {precision}")
+    image, alpha, trimap = disc()
+    assert error(matte(load_model(run.weights_path), image, trimap), alpha) < 0.05
