@@ -38,7 +38,7 @@ def main() -> None:
             executable_path=shutil.which("chromium"), args=BROWSER_FLAGS
         )
         ui = Frontend(browser, comfy, vue=True)
-        ui.open("Cut out with clicks")
+        ui.open("Cut out with clicks, no download")
         ui.change('find("LoadImage").widgets[0].value = "large.png"')
         editor = ui.editor((1024, 1024))
         editor.stage.hover()

@@ -1,5 +1,77 @@
+"""Choosing among SAM's proposals, by the user's marks and our network's odds."""
+
+import torch
 from torch import Tensor
 
+from .guidance import Known
+from .proposals import Proposals, spread_points
 
-def arbitrate(proposals, marks, odds) -> Tensor:
-    return odds
+MOST_PARTS = 3
+MOST_TRESPASS = 0.12
+"""The share of the background marks that a proposal may cover: strokes overshoot a little."""
+LEAST_CONFIDENCE = 0.5
+LEAST_OVERLAP = 0.1
+"""With less IoU than this between SAM's best and the network, SAM has lost the subject."""
+SAM_SHARE = 0.7
+"""SAM wins where the two disagree, but narrowly enough for the place to stay unknown."""
+
+# What counts against a choice, in units of IoU with the network.
+MISSED_MARKS = 3
+DOUBT = 3
+EXTRA_PART = 0.1
+SIZE = 0.3
+
+
+def arbitrate(proposals: Proposals, marks: Known, odds: Tensor) -> Tensor:
+    """New odds: the network's, drawn towards the best union of a few proposals."""
+    masks = (proposals.logits > 0).flatten(1)
+    off = marks.background.flatten()
+    usable = masks[:, off].sum(1) <= MOST_TRESPASS * off.sum()
+    usable &= (proposals.confidence > LEAST_CONFIDENCE) & masks.any(1)
+    if not usable.any():
+        return odds
+    judge = _Judge(masks[usable], proposals.confidence[usable], marks, odds)
+    unions = [judge.grown_from(first) for first in range(int(usable.sum()))]
+    _, parts = max(unions)
+    chosen = proposals.logits[usable][parts].amax(0).sigmoid()
+    if torch.minimum(chosen, odds).sum() < LEAST_OVERLAP * torch.maximum(chosen, odds).sum():
+        return odds
+    return odds.lerp(chosen, SAM_SHARE)
+
+
+class _Judge:
+    def __init__(self, masks: Tensor, confidence: Tensor, marks: Known, odds: Tensor) -> None:
+        self.masks, self.doubts = masks.float(), 1 - confidence
+        on = marks.subject.flatten().float()
+        self.weights = torch.stack(
+            [torch.ones_like(on), odds.flatten(), on / on.sum().clamp(min=1)], 1
+        )
+        self.totals = self.weights.sum(0)
+        # Several marks close together would be a coincidence on a large subject.
+        self.size_cost = SIZE * (len(spread_points(marks.subject)) > 1)
+
+    def grown_from(self, first: int) -> tuple[float, list[int]]:
+        """Add to one proposal the others that raise the score most. Returns it, and the parts."""
+        parts: list[int] = []
+        score, doubt, free = -torch.inf, 0.0, torch.ones_like(self.masks[0])
+        while len(parts) < MOST_PARTS:
+            gains = self.masks @ (self.weights * free[:, None])
+            area, shared, marked = (gains + (1 - free) @ self.weights).T
+            doubts = doubt + gains[:, 0] * self.doubts
+            scores = (
+                shared / (area + self.totals[1] - shared)
+                - MISSED_MARKS * (self.totals[2] - marked)
+                - DOUBT * doubts / area
+                - EXTRA_PART * len(parts)
+                - self.size_cost * area.log()
+            )
+            pick = int(scores.argmax()) if parts else first
+            if scores[pick] <= score:
+                break
+            parts.append(pick)
+            score, doubt, free = (
+                float(scores[pick]),
+                float(doubts[pick]),
+                free * (1 - self.masks[pick]),
+            )
+        return score, parts

@@ -10,22 +10,32 @@ from .resample import Size, any_in_blocks, reduced_picture, scaled_size
 from .tiled import paint_band
 from .trimap import banded
 
-SURE = 0.1
-INNER, OUTER = 0.012, 0.015
-ROUNDS = 1
-DISSENT = 0.25
-DISSENT_IN = 0.25
-REACH = 16
-COARSE_FROM = 2048
-WIDEST = 64
-FAINT = 0.03
-NARROWED = 6, 8
+SURE, FAR = 0.3, 0.03
+"""Odds this close to 0 or 1 are settled. So are all that are this far from where they cross one
+half, as a share of the longer side: mild doubt deep inside the subject is no hole."""
+INNER, OUTER = 0.011, 0.014
+"""The margin round unsettled places, as shares of the longer side."""
+
+ROUNDS, DISSENT, REACH = 3, 0.15, 20
+"""Where alpha is above `DISSENT` in guessed background just beyond the band, the band grows by
+`REACH` pixels, more each round, and that part is matted again. This is how long strands are followed."""
+
+COARSE_FROM, WIDEST = 2048, 64
+"""In a picture this long, a band that reaches this far from the marks is wider than the network's
+training, and is first narrowed at half the size."""
+FAINT, NARROWED = 0.03, (6, 8)
 
 
 def trimap_around(odds: Tensor, size: Size) -> Known:
     """A trimap of `size` whose band covers all that the odds are unsure of, and a margin."""
     longer = max(odds.shape)
-    trimap = banded(odds > 1 - SURE, odds < SURE, max(INNER * longer, 1), max(OUTER * longer, 1))
+    inside, outside = (shrunk(side, FAR * longer) for side in (odds > 0.5, odds <= 0.5))
+    trimap = banded(
+        inside | (odds > 1 - SURE),
+        outside | (odds < SURE),
+        max(INNER * longer, 1),
+        max(OUTER * longer, 1),
+    )
     return trimap.scaled(size)
 
 
@@ -41,14 +51,11 @@ def matte_band(
         paint_band(network, picture, trimap, wanted, alpha, part_of(progress, index, ROUNDS))
         if index == ROUNDS - 1 or trimap is marks:
             break
-        dissent = (trimap.background & (alpha > DISSENT)) | (
-            trimap.subject & (alpha < 1 - DISSENT_IN)
-        )
-        dissent &= marks.unknown & grown(wanted, REACH)
+        dissent = (alpha > DISSENT) & trimap.background & marks.unknown & grown(wanted, REACH)
         if not is_any(dissent):
             break
-        wanted = grown(dissent, REACH) & marks.unknown
-        trimap = Known(trimap.subject & ~wanted, trimap.background & ~wanted)
+        wanted = grown(dissent, REACH * (index + 1)) & marks.unknown
+        trimap = Known(trimap.subject, trimap.background & ~wanted)
     return trimap.imposed_on(alpha)
 
 

@@ -50,9 +50,9 @@ def parser() -> argparse.ArgumentParser:
     result.add_argument(
         "--finder",
         choices=("fgi", "sam2"),
-        default="fgi",
-        help="what turns clicks and scribbles into a subject: our network alone (default), "
-        "or with SAM 2.1, which is downloaded on first use",
+        default="sam2",
+        help="what turns clicks and scribbles into a subject: our network alone, "
+        "or with SAM 2.1 (default), which is downloaded on first use",
     )
     result.add_argument("--sam", choices=MODELS, default=DEFAULT_MODEL, help="default: %(default)s")
     result.add_argument(

@@ -59,7 +59,7 @@ def check_size(width: int, height: int, what: str) -> None:
 
 def _check_fit(masks: Tensor, name: str, images: Tensor) -> None:
     (height, width), (full_height, full_width) = masks.shape[1:], images.shape[1:3]
-    if (height, width) == (64, 64) and not masks.any():
+    if (height, width) == (64, 64) and (not masks.any() or (masks == 1).all()):  # also inverted
         raise InputError(
             f"`{name}` is the empty 64x64 mask that Load Image gives when the file has no alpha "
             "or painted mask. Paint one, or load the mask as a picture of its own."

@@ -10,8 +10,8 @@ from .inputs import as_images, as_masks, batch_size, frame
 from .morphology import shrunk
 from .network import SFMNet
 from .progress import Progress, part_of, quiet
-from .resample import nearest, size_of
-from .subject import subject_odds, survey_size
+from .resample import any_in_blocks, nearest, size_of
+from .subject import subject_odds
 
 SPARSE_SHARE = 0.6
 """With more of the picture unknown than this, guidance is marks rather than a trimap."""
@@ -37,10 +37,10 @@ def matte(
     alphas = torch.empty((count, *size), dtype=torch.float32, device=images.device)
     for index in range(count):
         guide = None if guides is None else frame(guides, index)
-        if guide is not None:
-            _refuse_hard_mask(Known.read(guide, size_of(guide)))
-        known, report = Known.read(guide, size, device), part_of(progress, index, count)
-        alphas[index] = _matte_frame(model, frame(images, index), known, report)
+        known = Known.read(guide, size if guide is None else size_of(guide), device)
+        _refuse_hard_mask(known)
+        report = part_of(progress, index, count)
+        alphas[index] = _matte_frame(model, frame(images, index), known.scaled(size), report)
         report(1)
     return alphas
 
@@ -67,11 +67,11 @@ def _matte_frame(network: SFMNet, picture: Tensor, known: Known, progress: Progr
 
 def _for_first_pass(known: Known) -> Tensor:
     """A small boolean map of where the guidance says too little for matting to start from."""
-    size = survey_size(known.size)
-    marks = known.keeping_marks(size)
-    unknown = marks.unknown
+    block = -(-max(known.size) // 256)
+    unknown = ~any_in_blocks(~known.unknown, block)
+    size = size_of(unknown)
     far = shrunk(unknown, NARROW * max(size))
-    is_only_fenced = is_any(far) and not is_any(marks.subject)
+    is_only_fenced = is_any(far) and not is_any(known.subject)
     if unknown.float().mean() > SPARSE_SHARE or is_only_fenced:
         return torch.ones_like(unknown)
     # In a trimap, the band was drawn on purpose. Only the middles of very wide parts need help.

@@ -53,7 +53,7 @@ class Sam(nn.Module):
 def load_sam(name: str, folders: list[Path], device: torch.device, dtype: torch.dtype) -> Sam:
     """`name` is in `MODELS`. A subfolder of that name in `folders` is used before any download."""
     try:
-        from transformers import Sam2Model  # takes seconds, so only when it is needed
+        from transformers import Sam2Config, Sam2Model  # takes seconds, so only when it is needed
     except ImportError as error:
         raise InputError(
             "SAM 2.1 needs transformers 4.56 or later. Upgrade that package."
@@ -63,13 +63,17 @@ def load_sam(name: str, folders: list[Path], device: torch.device, dtype: torch.
     places = [folder / name for folder in folders]
     by_hand = next((place for place in places if all((place / f).is_file() for f in FILES)), None)
     try:
-        model = Sam2Model.from_pretrained(
-            by_hand or f"facebook/{name}", dtype=dtype, use_safetensors=True
+        source = by_hand or f"facebook/{name}"
+        # The files describe the video model, whose image part this is. Naming it avoids a warning.
+        config = Sam2Config.from_dict(
+            Sam2Config.get_config_dict(source)[0] | {"model_type": "sam2"}
         )
+        model = Sam2Model.from_pretrained(source, config=config, dtype=dtype, use_safetensors=True)
     except Exception as error:  # the hub's client and the file readers share no base class
         problem = f"in {by_hand} are damaged" if by_hand else "could not be downloaded"
         raise InputError(
             f"The files of {name} {problem}. Put {' and '.join(FILES)} from "
-            f"https://huggingface.co/facebook/{name} in {by_hand or places[0]}."
+            f"https://huggingface.co/facebook/{name} in {by_hand or places[0]}, or do "
+            "without SAM: --finder fgi, or `none` in Find Subject."
         ) from error
     return Sam(model).to(device).eval().requires_grad_(False)

@@ -18,11 +18,10 @@ PLAIN_SIDE = 512
 """For networks without a selector: the size of the paper's training crops."""
 SURVEY_SIDE = 512
 """The longer side of the maps that the first pass works with."""
-ZOOM_MARGIN = 0.3
-ZOOM_BELOW = 0.6
-ZOOM_TRUST = 0.6
+ZOOM_MARGIN, ZOOM_BELOW, ZOOM_TRUST = 0.3, 0.6, 0.6
+"""A subject that with its margin fills less of the picture gets a closer look, of this weight."""
 JOINED = 0.3
-UNMARKED = 0.0
+"""The least odds that join one place to another."""
 
 
 def survey_size(size: Size) -> Size:
@@ -36,27 +35,27 @@ def subject_odds(network: SFMNet, picture: Tensor, known: Known) -> Tensor:
     marks = known.keeping_marks(size)
     window = _around((odds > 0.4) | marks.subject)
     if window and odds[window].numel() < ZOOM_BELOW * odds.numel():
-        # A small subject gets a second, closer look.
         rows, columns = (
             slice(part.start * full // small, -(-part.stop * full // small))
             for part, full, small in zip(window, known.size, size, strict=True)
         )
         closer = _look(network, picture[rows, columns], known[rows, columns])
         odds[window] = odds[window].lerp(resized(closer, marks[window].size), ZOOM_TRUST)
-    return obeying(marks, _marked_parts(marks, odds))
+    return obeying(marks, odds)
 
 
 def _marked_parts(marks: Known, odds: Tensor) -> Tensor:
-    """If the subject is marked, doubt whatever is not joined to a mark."""
+    """If the subject is marked, drop whatever is not joined to a mark."""
     if not is_any(marks.subject):
         return odds
     parts, _ = ndimage.label(((odds > JOINED) | marks.subject).cpu().numpy())
     chosen = np.isin(parts, np.unique(parts[marks.subject.cpu().numpy()]))
-    return torch.where(grown(torch.from_numpy(chosen).to(odds.device), 6), odds, odds * UNMARKED)
+    return torch.where(grown(torch.from_numpy(chosen).to(odds.device), 6), odds, 0)
 
 
 def obeying(marks: Known, odds: Tensor) -> Tensor:
     """Make the odds agree with the marks, on them and just around them."""
+    odds = _marked_parts(marks, odds)
     near = Known(grown(marks.subject, 2), grown(marks.background, 2))
     odds = torch.where(near.subject, odds.clamp(min=0.5), odds)
     return marks.imposed_on(torch.where(near.background, odds.clamp(max=0.5), odds))

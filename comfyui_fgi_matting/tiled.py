@@ -6,7 +6,8 @@ from torch import Tensor
 
 from .guidance import Known
 from .inputs import as_seen
-from .network import SFMNet
+from .network import PRESETS, SFMNet
+from .plain_colours import solve_plain_places
 from .progress import Progress
 from .resample import any_in_blocks
 from .tiling import CELL, MARGIN, Tile, plan_tiles
@@ -14,10 +15,8 @@ from .tiling import CELL, MARGIN, Tile, plan_tiles
 FEATHER = 48
 """Pixels over which a tile fades into those painted before it."""
 FEWEST_CELLS = (2 * MARGIN + 2) ** 2
-CPU_CELLS, CPU_BYTES = 20 * 20, 1400 * 10**6
+CPU_CELLS, CPU_BYTES = 24 * 24, 1400 * 10**6
 """Larger tiles are no faster on a CPU."""
-WHOLE_CELLS = 16 * 16
-"""A frame this small is run whole: fitting tiles to its band would save little."""
 
 
 def bytes_per_pixel(network: SFMNet) -> int:
@@ -52,9 +51,9 @@ def paint_band(
     Marked pixels nearby get the network's opinion too. If memory runs out, tiles are halved.
     """
     cells = any_in_blocks(wanted, CELL).cpu().numpy()
-    if cells.size <= WHOLE_CELLS and cells.mean() > 0.1:
-        cells[:] = True
     most_cells = tile_cells(network)
+    if network.architecture == PRESETS["paper"] and cells.size <= most_cells and cells.any():
+        cells[:] = True  # a frame that fits is run whole, to give exactly the authors' result
     while True:
         try:
             tiles = plan_tiles(cells, most_cells)
@@ -78,7 +77,10 @@ def _paint(network: SFMNet, picture: Tensor, known: Known, tile: Tile, alpha: Te
     seen, painted, core = (
         tile.window(known.size, margin) for margin in (MARGIN * CELL, FEATHER, 0)
     )
-    result = run_padded(network, as_seen(picture[seen].to(alpha.device)), known[seen].as_mask())
+    pixels = as_seen(picture[seen].to(alpha.device))
+    result = run_padded(network, pixels, known[seen].as_mask())
+    if network.architecture.colour_model:
+        solve_plain_places(pixels, known[seen], result)
     inside = [
         slice(p.start - s.start, p.stop - s.start) for p, s in zip(painted, seen, strict=True)
     ]

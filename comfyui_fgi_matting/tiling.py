@@ -9,7 +9,7 @@ CELL = 64
 """Tiles start on this grid, a multiple of every stride, so they see what a whole frame would."""
 MARGIN = 2
 """Cells of context round a tile's core."""
-CALL_COST = 4
+CALL_COST = 16
 """What one more run of the network costs, in cells."""
 
 

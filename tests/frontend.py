@@ -115,7 +115,7 @@ class Editor:
 
     def wait_for_matte(self):
         """Until the matte of the present marks is on show."""
-        self.page.wait_for_timeout(150)
+        self.page.evaluate("new Promise(requestAnimationFrame)")
         expect(self.root).to_have_attribute("data-state", "matte", timeout=PATIENCE)
 
     def _frame(self, width, height):

@@ -13,7 +13,7 @@ SAMPLES = Path(comfyui_fgi_matting.__file__).parent / "samples"
 ASTRONAUT = SAMPLES / "fgi_astronaut.jpg"
 RED, GREEN = torch.tensor([0.85, 0.12, 0.1]), torch.tensor([0.1, 0.7, 0.2])
 
-ON_ASTRONAUT = [(225, 120), (150, 330), (260, 400), (225, 45)]
+ON_ASTRONAUT = [(225, 120), (150, 330), (260, 400), (225, 45), (440, 420)]
 OFF_ASTRONAUT = [(40, 80), (420, 120), (330, 50), (480, 260)]
 
 

@@ -53,7 +53,7 @@ def colour_cues(pixels: Tensor) -> Tensor:
             place = torch.addcmul(place, planes[:, :, channel], axis[:, channel, None])
         colour = planes[:, :, :3].mean(1)
         distances = [
-            (colour - mean).square_().sum(1, keepdim=True).mul_(sharp).log1p_().mul_(0.3)
+            (colour - mean).square_().sum(1, keepdim=True).mul_(sharp).add_(1).log_().mul_(0.3)
             for mean, sharp in ((mean_f, sharp_f), (mean_b, sharp_b))
         ]
         cues = torch.cat([place.clamp_(-0.7, 0.7).mul_(2 * trust), trust, *distances, nearer], 1)

@@ -29,7 +29,14 @@ class SpatialGate(nn.Module):
         """Add `texture` to `features` where the features attend to it."""
         # Spelled channels-last, or broadcasting changes the memory layout and costs a slow copy.
         features, texture = features.movedim(1, -1), texture.movedim(1, -1)
-        summary = torch.stack([features.mean(-1), features.amax(-1)], dim=-1)
+        # A CPU reduces over adjacent channels ten times slower than over planes. One product lays
+        # the channels out as planes, and adds their mean as one more.
+        identity = torch.eye(WIDTH, dtype=features.dtype, device=features.device)
+        planes = (
+            torch.cat([identity, identity.mean(0, keepdim=True)]) @ features.reshape(-1, WIDTH).T
+        )
+        channels, mean = planes.split(WIDTH)
+        summary = torch.stack([mean[0], channels.amax(0)], dim=-1).view(*features.shape[:3], 2)
         gate = self.conv(summary.movedim(-1, 1)).sigmoid_()[:, 0, :, :, None]
         return torch.addcmul(features, texture, gate).movedim(-1, 1)
 

@@ -27,7 +27,6 @@ export class Live {
 
   /** What the picture, the backdrop and the matte on show were made from. */
   #shown = { file: "", backdrop: "", matte: "" };
-  #isRefreshing = false;
   #isStale = false;
   #node;
   #changed;
@@ -46,13 +45,14 @@ export class Live {
     tokens.set(inThisWorkflow(promptId(this.#node)), token);
     this.isAwake = true;
     void this.refresh();
+    this.#changed();
   }
 
   /** Catch up with the graph. Calls made meanwhile collapse into one more round. */
   async refresh() {
     this.#isStale = true;
-    if (this.#isRefreshing) return;
-    this.#isRefreshing = true;
+    if (this.isBusy) return;
+    this.isBusy = true;
     while (this.#isStale) {
       this.#isStale = false;
       try {
@@ -63,7 +63,7 @@ export class Live {
         this.#dropMatte();
       }
     }
-    this.#isRefreshing = this.isBusy = false;
+    this.isBusy = false;
     this.#changed();
   }
 
@@ -118,8 +118,6 @@ export class Live {
   async #fetch(what, live, graph) {
     const recipe = JSON.stringify(live.nodes);
     if (recipe === this.#shown[what]) return;
-    this.isBusy = true;
-    this.#changed();
     const { width, height, ...urls } = await runLive(live, graph);
     const images = Object.entries(urls).map(async ([name, url]) => [name, await loaded(url)]);
     this[what] = { width, height, ...Object.fromEntries(await Promise.all(images)) };

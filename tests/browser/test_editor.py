@@ -4,7 +4,7 @@ import json
 
 import pytest
 import torch
-from frontend import Frontend
+from frontend import PATIENCE, Frontend
 from playwright.sync_api import expect
 from scenes import ASTRONAUT, error, read, write
 
@@ -14,7 +14,7 @@ from comfyui_fgi_matting.marks import parse_marks
 pytestmark = [pytest.mark.host, pytest.mark.browser]
 
 
-def blank_editor(ui, template="Cut out with clicks"):
+def blank_editor(ui, template="Cut out with clicks, no download"):
     ui.open(template)
     editor = ui.editor()
     editor.wait_for_picture()
@@ -51,7 +51,7 @@ def test_python_draws_what_the_editor_showed(ui):
     editor = blank_editor(ui, "Cut out with scribbles")
     ui.change('find("LoadImage").widgets[0].value = "black.png"')
     editor.size = (400, 300)
-    expect(editor.root).to_have_attribute("data-state", "picture")
+    expect(editor.root).to_have_attribute("data-state", "picture", timeout=PATIENCE)
     ui.page.wait_for_timeout(400)
     editor.drag((30, 40), (350, 90), (200, 280))
     for key in "]]]]]]":
@@ -165,7 +165,7 @@ def test_marks_survive_copy_and_paste(ui):
 
 
 def test_marks_and_the_live_matte_work_inside_a_subgraph(ui):
-    ui.open("Cut out with clicks")
+    ui.open("Cut out with clicks, no download")
     editor = ui.editor()
     marks = editor.marks()
     ui.change(

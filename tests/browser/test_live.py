@@ -24,7 +24,7 @@ def jobs(ui):
 
 
 def test_a_sampler_upstream_is_never_run_or_rerolled(ui):
-    ui.open("Cut out with clicks")
+    ui.open("Cut out with clicks, no download")
     ui.change(
         """const sampler = add("ProbeSampler");
         find("LoadImage").connect(0, sampler, 0);
@@ -56,7 +56,7 @@ def test_a_sampler_upstream_is_never_run_or_rerolled(ui):
 
 
 def test_quick_edits_do_not_pile_up_jobs_or_history(ui, jobs):
-    ui.open("Cut out with clicks")
+    ui.open("Cut out with clicks, no download")
     editor = ui.editor()
     editor.wait_for_picture()
     assert jobs == []  # opening a workflow starts nothing
@@ -71,7 +71,7 @@ def test_quick_edits_do_not_pile_up_jobs_or_history(ui, jobs):
 
 
 def test_it_can_be_switched_off_and_stays_off(ui, jobs):
-    ui.open("Cut out with clicks")
+    ui.open("Cut out with clicks, no download")
     editor = ui.editor()
     editor.root.get_by_label("Live matte").uncheck()
     ui.reload()
@@ -101,7 +101,7 @@ def test_each_view_and_the_incoming_guidance(ui):
 
 
 def test_it_says_why_there_is_no_matte(ui):
-    ui.open("Cut out with clicks")
+    ui.open("Cut out with clicks, no download")
     editor = ui.editor()
     editor.stage.hover()
     ui.change(

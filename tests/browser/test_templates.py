@@ -9,7 +9,7 @@ from comfyui_fgi_matting.backdrops import fitted
 pytestmark = [pytest.mark.host, pytest.mark.browser]
 
 CUT_OUTS = sorted(path.stem for path in (ROOT / "workflows").glob("Cut out*.json"))
-HELMET = (400, 440)
+HELMET = (400, 470)
 
 
 def test_no_template_is_left_out():
@@ -27,7 +27,7 @@ def test_the_background_is_replaced(ui):
     ui.open("Replace the background")
     editor = ui.editor()
     editor.wait_for_picture()
-    editor.click(*HELMET, button="right")
+    editor.click(30, 250, button="right")
     editor.wait_for_matte()
     composite, photo = ui.run(), read(SAMPLES / "fgi_astronaut.jpg")
     background = fitted(read(SAMPLES / "fgi_launch_pad.jpg"), (512, 512), "cover")
@@ -54,18 +54,18 @@ def test_refining_remove_background(ui):
     )
     editor = ui.editor()
     editor.wait_for_picture()
-    editor.drag(HELMET, (420, 460))
+    editor.drag(HELMET, (420, 490))
     editor.wait_for_matte()
     alpha = ui.run()[..., 3]
     assert_is_astronaut(alpha)
-    assert alpha[450, 410] == 1
+    assert alpha[480, 410] == 1
 
 
 @pytest.mark.parametrize(
     "name",
     [
+        "Cut out with clicks, no download",
         "Cut out with clicks",
-        "Cut out with clicks and SAM",
         "Cut out with scribbles",
         "Refine any mask",
     ],

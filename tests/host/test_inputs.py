@@ -242,4 +242,4 @@ def test_every_precision_looks_the_same(comfy):
     for alpha in halves:
         assert (alpha - full).abs().max() < 0.1
         assert error(alpha, full) < 1 / 255
-        assert len((alpha * 255).round().unique()) > 240
+        assert alpha[alpha > 0.5].unique().diff().median() < 1 / 512

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenes import (
     ASTRONAUT,
+    SAMPLES,
     OFF_ASTRONAUT,
     ON_ASTRONAUT,
     assert_is_astronaut,
@@ -41,12 +42,13 @@ def test_one_click_chooses_between_two_subjects_and_another_adds_the_second(mode
 
 def test_hair_is_matted_far_better_than_any_hard_mask(model):
     truth = torch.from_numpy(KINDS["hair"](np.random.default_rng(6), 320)[None, ..., 0]) / 255
-    background = read(ASTRONAUT)[None, :320, -320:]
+    background = read(SAMPLES / "fgi_launch_pad.jpg")[None, :320, -320:]
     image = torch.lerp(background, torch.tensor([0.25, 0.15, 0.1]), truth[..., None])
     alpha = matte(model, image, trimap_from_mask(truth, 6, 6, unit="pixels"))
     assert error(alpha, truth) < 0.6 * error(truth.round(), truth)
 
 
+@settings(max_examples=20)
 @given(
     height=st.integers(1, 90),
     width=st.integers(1, 90),

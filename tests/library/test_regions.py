@@ -35,16 +35,16 @@ def test_resizing_a_region_never_loses_a_pixel(height, width, new_height, new_wi
 def test_the_band_has_the_widths_asked_for():
     mask = torch.zeros(40, 100)
     mask[:, :50] = 1
-    row = trimap_from_mask(mask, 4, 9, unit="pixels")[0, 20].tolist()
+    row = trimap_from_mask(mask, 4, 9, unit="pixels")[0, 20].to()
     assert row == [1] * 46 + [0.5] * 13 + [0] * 41
     assert torch.equal(trimap_from_mask(1 - mask, 4, 9, invert=True)[0, 20], torch.tensor(row))
 
 
 def test_the_default_band_keeps_its_share_of_any_picture():
-    small, large = (
+    small, large = list(
         (trimap_from_mask(disc(s, s)[1].round()) == 0.5).float().mean() for s in (500, 2000)
     )
-    assert small == pytest.approx(large, rel=0.12)
+    assert 0.88 < small / large < 1.12
 
 
 def test_soft_parts_of_a_mask_are_unknown_however_wide():

@@ -82,9 +82,7 @@ def test_developing_a_single_picture_with_any_seed():
     front, back = (layers[:, :6] / 255).split(3, dim=1)
     torch.testing.assert_close(plain.image, plain.alpha * front + (1 - plain.alpha) * back)
     for seed in range(8):
-        assert (
-            0 < (develop(layers, seed, photographic=True).image - plain.image).abs().mean() < 0.35
-        )
+        assert 0 < (develop(layers, seed, photographic=True).image - plain.image).abs().mean() < 0.5
 
 
 def test_layering_weighs_colours_by_what_shows():

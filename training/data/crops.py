@@ -20,7 +20,7 @@ from .arrays import (
 )
 from .guidance import simulate
 from .procedural.mattes import KINDS as DRAWN_KINDS
-from .procedural.paint import any_colour, edge_lit, paint, wash
+from .procedural.paint import any_colour, edge_lit, illustrated, paint, rimmed, wash
 from .sources import Library
 from .subjects import PHOTO_KINDS, Photo, choose_subject
 from .warp import Window, kept_inside, on_edge, random_window
@@ -42,20 +42,41 @@ def make_crop(
     if chance(random, 0.2):
         both = over(layer, _layer(random, *library.choose(random, "crops"), shape))
         layer = both if both.alpha.mean() < 215 else layer
-    layer = _defocused(random, layer)
+    if chance(random, 0.05):
+        return _on_screen(random, layer.alpha, guidance, thickness)
+    is_drawing = chance(random, 0.05)
+    if is_drawing:
+        layer = Layer(illustrated(random, layer.colour, layer.alpha), layer.alpha)
+    else:
+        layer = _defocused(random, layer)
     marks = simulate(random, guidance, layer.alpha, thickness)
     background = _background(random, library, layer)
+    if is_drawing:
+        background = illustrated(random, background, np.zeros_like(marks))
     return Sample(layer.colour, background, layer.alpha, marks, np.ones_like(marks))
 
 
+def _on_screen(random: Random, alpha: Array, guidance: str, thickness: float) -> Sample:
+    """One plain colour over another, at any softness, where colour alone must be believed."""
+    if chance(random, 0.7):
+        alpha = blur(alpha, log_uniform(random, 0.6, 9))
+    shape = (len(alpha), alpha.shape[1])
+    front, back = (
+        wash(random, shape, random.uniform(0, 255, 3), random.uniform(0, 0.06)) for _ in range(2)
+    )
+    return Sample(
+        front, back, alpha, simulate(random, guidance, alpha, thickness), np.ones_like(alpha)
+    )
+
+
 def _in_place(random: Random, photo: Photo, shape: Shape) -> tuple[Array, Array, Array]:
-    scale = log_uniform(random, 0.9, 2) if photo.is_hard else log_uniform(random, 0.6, 1.3)
+    scale = log_uniform(random, 0.85, 2.2) if photo.is_hard else log_uniform(random, 0.6, 1.3)
     centre = kept_inside(on_edge(random, photo.alpha), photo.alpha.shape, shape, scale)
     window = Window(shape, centre, scale, random.normal(0, 12), chance(random, 0.5))
     alpha, labelled = window.cut(photo.alpha), window.cut(photo.unlabelled) < 64
     if photo.is_hard:
         solid = alpha > 127
-        labelled &= depth_inside(solid) + depth_inside(~solid) > 1 + 2 * scale
+        labelled &= depth_inside(solid) + depth_inside(~solid) > 1 + 2.5 * scale
         alpha = solid.view(np.uint8) * np.uint8(255)
     return window.cut(photo.colour), alpha, labelled.view(np.uint8)
 
@@ -77,14 +98,19 @@ def _layer(random: Random, kind: str, colour: Array, label: Array, shape: Shape)
     degrees = random.normal(0, 15) if chance(random, 0.6) else random.uniform(0, 360)
     window = Window(shape, on_edge(random, layer.alpha), scale, degrees, mirror)
     layer = window.cut_layer(layer, reflect=chance(random, 0.5))
-    return Layer(edge_lit(random, layer.colour, layer.alpha), layer.alpha)
+    colour = (
+        rimmed(random, layer.colour, layer.alpha)
+        if kind in PHOTO_KINDS and chance(random, 0.1)
+        else layer.colour
+    )
+    return Layer(edge_lit(random, colour, layer.alpha), layer.alpha)
 
 
 def _defocused(random: Random, layer: Layer) -> Layer:
     """Blur colour and alpha alike, sometimes in part only, as a shallow depth of field does."""
     if chance(random, 0.45):
         return layer
-    sigma = log_uniform(random, 0.45, 1.1) if chance(random, 0.7) else log_uniform(random, 1, 3.9)
+    sigma = log_uniform(random, 0.45, 1.1) if chance(random, 0.7) else log_uniform(random, 1, 6)
     colour, alpha = blur(layer.colour, sigma), blur(layer.alpha, sigma)
     if sigma > 1 and chance(random, 0.5):
         share = (0.5 + smooth_noise(random, alpha.shape, 2)).clip(0, 1)

@@ -6,7 +6,7 @@ import numpy as np
 from .arrays import Array, Layer, Random, Sample, blur, chance, log_uniform, mix, over, unit
 from .guidance import simulate
 from .procedural.mattes import KINDS as DRAWN_KINDS
-from .procedural.paint import any_colour, paint, wash
+from .procedural.paint import any_colour, illustrated, paint, wash
 from .sources import Library
 from .subjects import PHOTO_KINDS, Photo, choose_subject
 from .warp import Window, kept_inside, random_window
@@ -22,10 +22,11 @@ def make_scene(
     if kind in PHOTO_KINDS and chance(random, 0.7):
         photo = _framed(random, choose_subject(random, kind, colour, label, unguided), shape)
     else:
-        subject = _placed(random, _whole(random, kind, colour, label), shape, 0.45, 1.45, 0.14)
-        photo = _staged(random, library, subject, unguided)
+        photo = _staged(random, library, _whole(random, kind, colour, label), shape, unguided)
     picture, alpha, rivals = photo.colour, photo.alpha, photo.rivals > 127
-    if not unguided and chance(random, 0.35):
+    # With room to spare, other things compete, and only the marks tell which is meant.
+    most_rivals = 0 if unguided else 2 if alpha.mean() < 30 else 1
+    for _ in range(random.binomial(most_rivals, 0.35)):
         rival = _placed(
             random, _whole(random, *library.choose(random, "scenes")), shape, 0.25, 0.7, 0.4
         )
@@ -37,6 +38,8 @@ def make_scene(
         picture, rivals = mix(picture, rival.colour, cover), rivals | (cover > 0.5)
     if chance(random, 0.15):
         picture = _smudged(random, picture, alpha)
+    if chance(random, 0.05):
+        picture = illustrated(random, picture, alpha)
     marks = simulate(random, guidance, alpha, thickness, rivals)
     return Sample(picture, picture, alpha, marks, (photo.unlabelled < 128).view(np.uint8))
 
@@ -47,7 +50,7 @@ def _framed(random: Random, photo: Photo, shape: Shape) -> Photo:
     x, y, box_width, box_height = cv2.boundingRect(photo.alpha)
     widest = max(shape[0] / height, shape[1] / width) * 0.92
     tight = min(shape[0] / max(box_height, 24), shape[1] / max(box_width, 24))
-    scale = max(widest, min(tight * log_uniform(random, 0.4, 1.35), 2))
+    scale = max(widest, min(tight * log_uniform(random, 0.33, 1.35), 2))
     middle = 0.5
     if box_height > 1.3 * box_width and chance(random, 0.45):  # head and shoulders
         middle = random.uniform(0.18, 0.33)
@@ -84,9 +87,15 @@ def _placed(
     return Window(shape, centre, scale, random.normal(0, 14), chance(random, 0.5)).cut_layer(layer)
 
 
-def _staged(random: Random, library: Library, subject: Layer, unguided: bool) -> Photo:
-    shape = (len(subject.alpha), subject.alpha.shape[1])
-    for _ in range(random.choice([0, 0, 1, 1, 2])):  # a subject of several parts
+def _staged(
+    random: Random, library: Library, subject: Layer, shape: Shape, unguided: bool
+) -> Photo:
+    """A subject pasted on a background: large and often of several parts, or small among clutter."""
+    is_small = not unguided and chance(random, 0.3)
+    subject = _placed(
+        random, subject, shape, *((0.15, 0.5, 0.2) if is_small else (0.45, 1.45, 0.14))
+    )
+    for _ in range(0 if is_small else random.choice([0, 0, 1, 1, 2])):
         part = _whole(random, *library.choose(random, "scenes"))
         part = _placed(random, part, shape, 0.35, 1.0, 0.22)
         if (part.alpha & subject.alpha).any() and (part.alpha | subject.alpha).mean() < 190:
@@ -98,7 +107,7 @@ def _staged(random: Random, library: Library, subject: Layer, unguided: bool) ->
         # Unguided, the background's own subject must not compete: go close, and out of focus.
         scale = log_uniform(random, 0.8, 2) if unguided else log_uniform(random, 0.35, 1)
         background = random_window(random, photo, shape, scale).cut(photo)
-        if chance(random, 0.7 if unguided else 0.45):
+        if chance(random, 0.7 if unguided else 0.15 if is_small else 0.45):
             background = blur(background, log_uniform(random, 0.6, 3))
     picture = mix(background, subject.colour, unit(subject.alpha))
     nothing = np.zeros_like(subject.alpha)

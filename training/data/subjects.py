@@ -39,8 +39,8 @@ def choose_subject(random: Random, kind: str, colour: Array, label: Array, main:
         return Photo(colour, np.where(unlabelled, np.uint8(128), label), unlabelled, nothing, True)
     areas = np.bincount(label[::2, ::2].ravel(), minlength=256) + 1e-3
     areas[[0, *range(label.max() + 1, 256)]] = 0
-    first = 1 if main or chance(random, 0.5) else weighted_index(random, areas)
-    chosen = _group(label, areas, first, peers=main or chance(random, 0.3))
+    first = 1 if main or chance(random, 0.5) else weighted_index(random, np.sqrt(areas))
+    chosen = _group(label, areas, first, peers=main or (first == 1 and chance(random, 0.3)))
     alpha = cv2.LUT(label, chosen.astype(np.uint8) * 255)
     # Closing mends the speckles in model-made masks, and the seams between neighbours.
     alpha = cv2.medianBlur(cv2.morphologyEx(alpha, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), 3)

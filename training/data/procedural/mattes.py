@@ -44,6 +44,8 @@ def _veiled(random: Random, canvas: Array, strands: Array, sheen: float) -> Arra
 
 def hair(random: Random, size: int) -> Array:
     canvas, scalp = _start(random, size, random.uniform(0.7, 1.55))
+    if chance(random, 0.3):  # locks that hang free, with background between them
+        canvas[..., 0] &= ~body(random, size, 0, holes=0)
     length, sheen = log_uniform(random, 35, 240), random.uniform(0.12, 0.5)
     curl = random.uniform(0.3, 1.3) * chance(random, 0.4)
     thickness, mess = 1 + int(chance(random, 0.35)), log_uniform(random, 0.05, 0.35)
@@ -113,7 +115,7 @@ def foliage(random: Random, size: int) -> Array:
 
 def net(random: Random, size: int) -> Array:
     solid = body(random, size, 0.6, holes=0)
-    mesh, gap = np.zeros_like(solid), log_uniform(random, 4, 40)
+    mesh, gap = np.zeros_like(solid), log_uniform(random, 4, 30)
     thickness = max(1, round(gap * OVERSAMPLE * random.uniform(0.05, 0.36)))
     across, along = np.meshgrid(np.arange(-size, size, gap), np.linspace(-size, size, 40))
     first, sag = (
@@ -171,7 +173,7 @@ KINDS: dict[str, Callable[[Random, int], Array]] = {
     kind.__name__: kind for kind in (hair, fur, foliage, net, smoke, glass, hard)
 }
 # Translucent things are rare, or the network learns to see through solid ones.
-SHARES = {"hair": 34, "fur": 21, "foliage": 18, "net": 8, "smoke": 1.2, "glass": 1.3, "hard": 16.5}
+SHARES = {"hair": 33, "fur": 21, "foliage": 19, "net": 10, "smoke": 1.2, "glass": 1.3, "hard": 14.5}
 
 
 def draw_matte(seed: int, size: int) -> tuple[str, Array]:

@@ -82,14 +82,14 @@ def paint(random: Random, kind: str, matte: Array, texture: Array) -> Layer:
     textured = chance(random, 0.8 if kind == "hard" else 0.45)
     skin = texture if textured else cv2.addWeighted(base, 0.85, texture, 0.15, 0)
     if kind == "hard" and chance(random, 0.35):
-        skin = _rimmed(random, skin, alpha)
+        skin = rimmed(random, skin, alpha)
     strands = scaled(base, (2.55 * shade.astype(np.float32) + 4) / (cover.astype(np.float32) + 4))
     share = (cover.astype(np.float32) + 0.5) / (alpha.astype(np.float32) + 0.5)
     colour = skin if kind == "hard" else mix(skin, strands, share.clip(0, 1))
     return Layer(edge_lit(random, colour, alpha), alpha)
 
 
-def _rimmed(random: Random, colour: Array, alpha: Array) -> Array:
+def rimmed(random: Random, colour: Array, alpha: Array) -> Array:
     """Add a border, a seam or an ink line: an edge inside the object that is not its outline."""
     depth = depth_inside(alpha > 127)
     inset = log_uniform(random, 2, 14) if chance(random, 0.3) else -1
@@ -108,3 +108,14 @@ def edge_lit(random: Random, colour: Array, alpha: Array) -> Array:
     strength = (random.normal(0.1, 0.35) + 0.3 * smooth_noise(random, alpha.shape, 3)) * outwardness
     glow = cv2.add(colour, (70, 62, 52, 0))
     return scaled(mix(colour, glow, strength.clip(0, 1)), np.exp(strength))
+
+
+def illustrated(random: Random, colour: Array, alpha: Array) -> Array:
+    """Flat shading, with ink along strong edges and just inside the subject's outline."""
+    smooth = cv2.medianBlur(colour, 5)
+    grey = cv2.cvtColor(smooth, cv2.COLOR_RGB2GRAY)
+    step = random.uniform(30, 70)
+    flat = scaled(smooth, blur((grey // step + 0.6) * step / (grey + 4.0), 0.6))
+    outline = (1 + log_uniform(random, 1, 4) - depth_inside(alpha > 127)).clip(0, 1) * (alpha > 0)
+    ink = np.maximum(outline, blur(unit(cv2.Canny(grey, 90, 200)), 0.6) * 1.4).clip(0, 1)
+    return scaled(flat, 1 - random.uniform(0.5, 0.95) * ink)
