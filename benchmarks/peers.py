@@ -1,5 +1,8 @@
 """The methods that we compare with, called as `matte` is."""
 
+import contextlib
+import sys
+
 import numpy as np
 import torch
 from pymatting import estimate_alpha_cf, estimate_foreground_ml
@@ -13,7 +16,9 @@ from comfyui_fgi_matting.sam import Sam
 
 def closed_form(image: Tensor, trimap: Tensor) -> Tensor:
     guidance = (2 * trimap[0]).round().double().numpy() / 2
-    return torch.from_numpy(estimate_alpha_cf(image[0].double().numpy(), guidance))[None].float()
+    with contextlib.redirect_stdout(sys.stderr):  # it prints warnings among our tables
+        alpha = estimate_alpha_cf(image[0].double().numpy(), guidance)
+    return torch.from_numpy(alpha)[None].float()
 
 
 def multilevel_foreground(image: Tensor, alpha: Tensor) -> Tensor:

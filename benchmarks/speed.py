@@ -1,6 +1,7 @@
 """`matte` and `estimate_foreground` against their rivals on the CPU, on photos with trimaps."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from .timing import seconds
 def matting_times(
     models: list[SFMNet], paper: SFMNet, image: Tensor, trimap: Tensor
 ) -> list[float]:
-    ours = seconds(*(lambda m=m: matte(m, image, trimap) for m in models))  # type: ignore[misc]
+    ours = seconds(*(partial(matte, model, image, trimap) for model in models))
     planar = image[0].movedim(-1, 0).contiguous().movedim(0, -1)
     rivals = (lambda: closed_form(image, trimap)), (lambda: run_padded(paper, planar, trimap[0]))
     return ours + seconds(*rivals, rounds=1)

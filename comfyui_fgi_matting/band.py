@@ -43,13 +43,15 @@ def matte_band(
     network: SFMNet, picture: Tensor, trimap: Known, marks: Known, progress: Progress
 ) -> Tensor:
     """Alpha [H,W]. What `trimap` holds beyond the user's `marks` is a guess, and may be reopened."""
-    if max(trimap.size) > COARSE_FROM and _is_wide(trimap.unknown):
+    is_large = max(trimap.size) > COARSE_FROM
+    rounds = 2 * ROUNDS if is_large else ROUNDS  # its strands are more pixels long
+    if is_large and _is_wide(trimap.unknown):
         trimap = _narrowed(network, picture, trimap, marks, part_of(progress, 0, 2))
         progress = part_of(progress, 1, 2)
     alpha, wanted = trimap.as_mask(), trimap.unknown
-    for index in range(ROUNDS):
-        paint_band(network, picture, trimap, wanted, alpha, part_of(progress, index, ROUNDS))
-        if index == ROUNDS - 1 or trimap is marks:
+    for index in range(rounds):
+        paint_band(network, picture, trimap, wanted, alpha, part_of(progress, index, rounds))
+        if index == rounds - 1 or trimap is marks:
             break
         dissent = (alpha > DISSENT) & trimap.background & marks.unknown & grown(wanted, REACH)
         if not is_any(dissent):

@@ -34,12 +34,16 @@ def distances(height, width):
     return torch.hypot(ys[:, None], xs)[None]
 
 
-def disc(height=128, width=160, softness=1.5):
-    """A red disc on green, as image [1,H,W,3], alpha [1,H,W] and trimap [1,H,W]."""
+def disc(height=128, width=160, softness=1.5, grain=0.0):
+    """A red disc on green, as image [1,H,W,3], alpha [1,H,W] and trimap [1,H,W].
+
+    Plain colours are solved for exactly, so a test of the network itself needs some `grain`.
+    """
     outside = distances(height, width) - 0.3 * min(height, width)
     alpha = (0.5 - outside / softness).clamp(0, 1)
     trimap = torch.where(outside.abs() < softness + 7, 0.5, alpha)
-    return torch.lerp(GREEN, RED, alpha[..., None]), alpha, trimap
+    noise = grain * torch.randn(1, height, width, 3, generator=torch.Generator().manual_seed(0))
+    return (torch.lerp(GREEN, RED, alpha[..., None]) + noise).clamp(0, 1), alpha, trimap
 
 
 def clicks(positive=(), negative=()):

@@ -65,7 +65,7 @@ def without_spectral_norm(network: SFMNet) -> SFMNet:
 
 
 def _architecture(config: Config) -> Architecture:
-    changes = {
+    changes: dict[str, Any] = {
         key: tuple(v) if isinstance(v, list) else v for key, v in config.architecture.items()
     }
     try:

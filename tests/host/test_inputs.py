@@ -10,7 +10,7 @@ from scenes import ASTRONAUT, GREEN, RED, SAMPLES, clicks, disc, error, read, wr
 
 pytestmark = pytest.mark.host
 
-IMAGE, ALPHA, TRIMAP = disc()
+IMAGE, ALPHA, TRIMAP = disc(grain=0.03)
 
 
 def matted(image=IMAGE, guidance=None, **loader):

@@ -13,7 +13,7 @@ from comfyui_fgi_matting.weights import SHIPPED, read_weights, write_weights
 pytestmark = pytest.mark.host
 
 PUBLIC = "LoadFGIModel ClickGuidance ScribbleGuidance TrimapFromMask FindSubject FGIMatte ComposeForeground"
-IMAGE, ALPHA, TRIMAP = disc()
+IMAGE, ALPHA, TRIMAP = disc(grain=0.03)
 
 
 @pytest.mark.parametrize("name", PUBLIC.split())

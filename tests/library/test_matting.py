@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenes import (
     ASTRONAUT,
-    SAMPLES,
     OFF_ASTRONAUT,
     ON_ASTRONAUT,
+    SAMPLES,
     assert_is_astronaut,
     clicks,
     disc,
@@ -17,7 +17,9 @@ from scenes import (
 
 from comfyui_fgi_matting import InputError, estimate_foreground, load_model, matte, trimap_from_mask
 from comfyui_fgi_matting.drawing import draw_guidance
+from comfyui_fgi_matting.guidance import Known
 from comfyui_fgi_matting.marks import parse_marks
+from comfyui_fgi_matting.plain_colours import solve_plain_places
 from training.data.procedural.mattes import KINDS
 
 
@@ -91,6 +93,15 @@ def test_promises_hold_for_any_input(model, height, width, channels, counts, dty
 def test_wrong_tensors_are_explained(model, image, message):
     with pytest.raises(InputError, match=message):
         matte(model, image)
+
+
+def test_plain_colours_are_solved_exactly_and_other_colours_are_left_alone(model):
+    image, alpha, trimap = disc(softness=20)
+    assert (matte(model, image, trimap) - alpha).abs().max() < 0.01
+    image[:, 64, 118] = torch.tensor([0.0, 0.0, 1.0])
+    guess = torch.full_like(alpha[0], 7)
+    solve_plain_places(image[0], Known.read(trimap[0], (128, 160)), guess)
+    assert (guess[trimap[0] == 0.5] == 7).nonzero().numel() == (guess[64, 118] == 7) == 1
 
 
 def test_a_callback_sees_progress_and_can_stop_the_job(model):

@@ -41,9 +41,9 @@ def test_the_band_has_the_widths_asked_for():
 
 
 def test_the_default_band_keeps_its_share_of_any_picture():
-    small, large = list(
+    small, large = [
         (trimap_from_mask(disc(s, s)[1].round()) == 0.5).float().mean() for s in (500, 2000)
-    )
+    ]
     assert 0.88 < small / large < 1.12
 
 

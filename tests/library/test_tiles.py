@@ -42,17 +42,17 @@ def test_tiled_agrees_with_untiled_and_shows_no_seams(model, monkeypatch):
 
 
 def test_tiles_are_halved_when_memory_runs_out(model):
-    image, truth, trimap = disc(700, 700)
+    image, truth, trimap = disc(900, 900, grain=0.03)
     sizes = []
 
     def small_device(network, inputs):
         sizes.append(inputs[1].numel())
-        if sizes[-1] > 512**2:
+        if sizes[-1] > 640**2:
             raise torch.OutOfMemoryError("CUDA out of memory")
 
     with model.register_forward_pre_hook(small_device):
         assert error(matte(model, image, trimap), truth) < 0.002
-    assert sizes[0] > 512**2
+    assert sizes[0] > 640**2
 
 
 def test_other_failures_are_not_retried(model):

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import torch
-from scenes import disc, write
+from scenes import ASTRONAUT, disc, error, read, write
 
 from comfyui_fgi_matting import InputError
+from training import pack_data, refine_labels
 from training.data.arrays import Layer, over
 from training.data.darkroom import develop
 from training.data.procedural.mattes import KINDS
@@ -128,3 +129,26 @@ def test_instances_are_numbered_by_prominence_without_repeats():
     corner, middle, part = torch.zeros(3, 40, 40, dtype=torch.bool)
     corner[:12, :12] = middle[14:26, 14:26] = part[16:20, 16:20] = True
     assert torch.equal(instance_map([corner, middle, part], 40, 40), (middle + 2 * corner).byte())
+
+
+def test_a_hard_mask_is_refined_into_a_cut_out(tmp_path):
+    image, alpha, _ = disc(256, 320, softness=2)
+    write(tmp_path / "image" / "a.png", image)
+    write(tmp_path / "mask" / "a.png", alpha.round().roll(2, 2))
+    refine_labels.main(
+        ["masks", *(str(tmp_path / n) for n in ("image", "mask")), "-o", str(tmp_path / "out")]
+    )
+    assert error(read(tmp_path / "out" / "a.png")[None, ..., 3], alpha) < 0.001
+
+
+def test_packed_data_fits_its_budget_and_still_trains(tmp_path):
+    for name in range(8):
+        write(tmp_path / "image" / f"{name}.png", read(ASTRONAUT).repeat(2, 1, 1))
+        write(tmp_path / "mask" / f"{name}.png", disc(1024, 512)[1].round())
+    config, packed = tmp_path / "run.toml", tmp_path / "packed"
+    config.write_text('[[sources]]\nkind = "masks"\nimages = "image"\nlabels = "mask"')
+    pack_data.main(
+        ["--config", str(config), "--data", str(tmp_path), "-o", str(packed), "--megabytes", "0.1"]
+    )
+    assert 50_000 < sum(path.stat().st_size for path in packed.glob("*/*")) <= 100_000
+    assert stream("--config", config, "--data", packed)[0].crops.shape == (8, 9, 128, 128)

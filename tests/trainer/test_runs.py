@@ -6,6 +6,7 @@ import sys
 import pytest
 import torch
 from comfy_server import ROOT, wait_for
+from safetensors.torch import load_file
 from scenes import disc, error, write
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -36,7 +37,7 @@ def test_a_run_with_no_data_continues_the_shipped_weights_and_reports(tmp_path):
     assert earlier == read_weights(SHIPPED).recipe
     assert last["steps"] == run.step
     assert str(tmp_path) not in str(last)
-    image, alpha, trimap = disc()
+    image, alpha, trimap = disc(grain=0.03)
     assert error(matte(load_model(run.weights_path), image, trimap), alpha) < 0.05
     tags = EventAccumulator(str(run.folder)).Reload().Tags()
     assert set(tags["scalars"]) >= {"validation/crops", "validation/scenes"}
@@ -44,7 +45,7 @@ def test_a_run_with_no_data_continues_the_shipped_weights_and_reports(tmp_path):
 
 
 def test_training_from_imagenet_learns(tmp_path):
-    image, alpha, trimap = disc()
+    image, alpha, trimap = disc(grain=0.03)
     run = Run(
         config_from(
             flags(
@@ -135,19 +136,24 @@ def test_the_papers_recipe_exports_the_network_that_it_trained(tmp_path):
 
 
 def test_the_comparison_trains_another_network_by_import_path(tmp_path, capsys):
-    image, alpha, _ = disc()
+    image, alpha, _ = disc(grain=0.03)
     write(tmp_path / "image" / "a.png", image)
     write(tmp_path / "alpha" / "a.png", alpha)
     own = f"--test {tmp_path} --test-size 64 --seeds 0 --variants dim-ptd dim-trimaps fpn-ptd"
     ablate.main(flags(tmp_path, f"--steps 2 --scenes 0 --init scratch {own}"))
     rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines()[-3:]]
     assert [row[0] for row in rows] == ["| dim-ptd", "| dim-trimaps", "| fpn-ptd"]
-    assert rows[0][1:] != rows[1][1:]
+    with_ptd, without = (
+        load_file(tmp_path / name / f"{name}.safetensors")
+        for name in ("dim-ptd-0", "dim-trimaps-0")
+    )
+    assert not torch.equal(with_ptd["out.weight"], without["out.weight"])
+    assert all(float(cell.split()[0]) > 0 for row in rows for cell in row[1:])
 
 
 @pytest.mark.cuda
 @pytest.mark.parametrize("precision", ["auto", "fp16"])
 def test_training_on_cuda(tmp_path, precision):
     run = trained(tmp_path, f"--steps 12 --device cuda --workers 2 --precision {precision}")
-    image, alpha, trimap = disc()
+    image, alpha, trimap = disc(grain=0.03)
     assert error(matte(load_model(run.weights_path), image, trimap), alpha) < 0.05

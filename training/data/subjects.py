@@ -44,7 +44,7 @@ def choose_subject(random: Random, kind: str, colour: Array, label: Array, main:
     alpha = cv2.LUT(label, chosen.astype(np.uint8) * 255)
     # Closing mends the speckles in model-made masks, and the seams between neighbours.
     alpha = cv2.medianBlur(cv2.morphologyEx(alpha, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), 3)
-    return Photo(colour, alpha, nothing, (label > 0) * ~alpha, is_hard=True)
+    return Photo(colour, alpha, nothing, (label > 0) * (255 - alpha), is_hard=True)
 
 
 def _group(label: Array, areas: Array, first: int, peers: bool) -> Array:

@@ -128,7 +128,7 @@ def net(random: Random, size: int) -> Array:
         cv2.polylines(
             mesh, list(on_canvas(threads.swapaxes(0, 1).copy())), False, (255,), thickness
         )
-    alpha = mesh & solid
+    alpha: Array = mesh & solid
     outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     cv2.polylines(alpha, outlines, True, (255,), int(random.integers(3, 40)))
     if chance(random, 0.6):
