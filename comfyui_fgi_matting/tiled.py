@@ -14,6 +14,8 @@ from .tiling import CELL, MARGIN, Tile, plan_tiles
 
 FEATHER = 48
 """Pixels over which a tile fades into those painted before it."""
+CLEAR, OPAQUE = 0.01, 0.95
+"""A linear output hovers just short of its ends, which would leave a haze and see-through patches."""
 FEWEST_CELLS = (2 * MARGIN + 2) ** 2
 CPU_CELLS, CPU_BYTES = 24 * 24, 1400 * 10**6
 """Larger tiles are no faster on a CPU."""
@@ -80,6 +82,7 @@ def _paint(network: SFMNet, picture: Tensor, known: Known, tile: Tile, alpha: Te
     pixels = as_seen(picture[seen].to(alpha.device))
     result = run_padded(network, pixels, known[seen].as_mask())
     if network.architecture.colour_model:
+        result = result.sub_(CLEAR).div_(OPAQUE - CLEAR)
         solve_plain_places(pixels, known[seen], result)
     inside = [
         slice(p.start - s.start, p.stop - s.start) for p, s in zip(painted, seen, strict=True)
