@@ -15,6 +15,8 @@ from .subject import subject_odds
 
 SPARSE_SHARE = 0.6
 """With more of the picture unknown than this, guidance is marks rather than a trimap."""
+EASY_REACH = 40
+"""Pixels. Matting needs no help where a mark is this near."""
 WIDE, NARROW = 0.12, 0.04
 """Distances from the nearest mark, as shares of the longer side."""
 
@@ -70,9 +72,13 @@ def _for_first_pass(known: Known) -> Tensor:
     block = -(-max(known.size) // 256)
     unknown = ~any_in_blocks(~known.unknown, block)
     size = size_of(unknown)
+    share = unknown.float().mean()
+    is_two_sided = is_any(known.subject) and is_any(known.background)
+    if is_two_sided and share < 0.8 and not is_any(shrunk(unknown, EASY_REACH / block)):
+        return torch.zeros_like(unknown)  # a small picture that is mostly band
     far = shrunk(unknown, NARROW * max(size))
     is_only_fenced = is_any(far) and not is_any(known.subject)
-    if unknown.float().mean() > SPARSE_SHARE or is_only_fenced:
+    if share > SPARSE_SHARE or is_only_fenced:
         return torch.ones_like(unknown)
     # In a trimap, the band was drawn on purpose. Only the middles of very wide parts need help.
     return far & is_any(shrunk(unknown, WIDE * max(size)))

@@ -10,6 +10,7 @@ from scenes import ASTRONAUT, error, read, write
 
 from comfyui_fgi_matting.drawing import draw_guidance
 from comfyui_fgi_matting.marks import parse_marks
+from comfyui_fgi_matting.morphology import grown, shrunk
 
 pytestmark = [pytest.mark.host, pytest.mark.browser]
 
@@ -66,9 +67,12 @@ def test_python_draws_what_the_editor_showed(ui):
         node["inputs"]["marks"] for node in ui.exported().values() if "marks" in node["inputs"]
     ]
     drawn = draw_guidance(shown, parse_marks(text, (300, 400)))[0]
-    is_blue, is_painted = shown[..., 2] > 0.3, shown.sum(2) > 0.1
-    for seen, made in ((is_blue, drawn == 1), (is_painted & ~is_blue, drawn == 0)):
-        assert (seen & made).sum() > 0.88 * (seen | made).sum()
+    is_blue, is_orange = shown[..., 2] > 0.3, shown[..., 0] > shown[..., 2] + 0.03
+    for seen, made in ((is_blue, drawn == 1), (is_orange, drawn == 0)):
+        # Apart from the screen's own smoothing, they agree pixel for pixel.
+        assert shrunk(made, 2).sum() > 1000
+        assert seen[shrunk(made, 2)].all()
+        assert not seen[~grown(made, 2)].any()
 
 
 def test_zoom_pan_and_the_large_view_keep_clicks_on_their_pixels(ui):

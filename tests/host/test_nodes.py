@@ -50,7 +50,7 @@ def test_the_loader_lists_only_weights_and_notices_new_contents(comfy):
         guidance=TRIMAP,
     )
     assert error(comfy.run(node), ALPHA) < 0.004
-    weights.network.head.out.conv.bias.data += 100
+    weights.network.head.out.conv.bias.data[:4] += 100
     write_weights(folder / "mine.safetensors", weights)
     assert (comfy.run(node)[TRIMAP == 0.5] == 1).all()
     (folder / "mine.safetensors").unlink()

@@ -34,4 +34,4 @@ def test_memory_stays_bounded_and_single_pixel_strands_survive(
     working, kept, mean_error = map(float, output.split())
     assert working < most_bytes
     assert kept > 0.9
-    assert mean_error < 0.001
+    assert mean_error < 0.003

@@ -35,9 +35,9 @@ def test_resizing_a_region_never_loses_a_pixel(height, width, new_height, new_wi
 def test_the_band_has_the_widths_asked_for():
     mask = torch.zeros(40, 100)
     mask[:, :50] = 1
-    row = trimap_from_mask(mask, 4, 9, unit="pixels")[0, 20].to()
-    assert row == [1] * 46 + [0.5] * 13 + [0] * 41
-    assert torch.equal(trimap_from_mask(1 - mask, 4, 9, invert=True)[0, 20], torch.tensor(row))
+    row = trimap_from_mask(mask, 4, 9, unit="pixels")[0, 20]
+    assert row.tolist() == [1] * 46 + [0.5] * 13 + [0] * 41
+    assert torch.equal(trimap_from_mask(1 - mask, 4, 9, invert=True)[0, 20], row)
 
 
 def test_the_default_band_keeps_its_share_of_any_picture():
