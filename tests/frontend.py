@@ -37,7 +37,10 @@ class Frontend:
             "window.LiteGraph?.registered_node_types.FGIMatte"
             " && window.app?.extensionManager?.workflow.activeWorkflow"
         )
-        self.page.add_style_tag(content=".p-toast { display: none }")  # it covers a corner
+        # Toasts cover a corner. Playwright's add_style_tag fails if the page logs a blocked request.
+        self.page.evaluate(
+            "document.head.insertAdjacentHTML('beforeend', '<style>.p-toast{display:none}</style>')"
+        )
         self.page.wait_for_timeout(1500)
 
     def reload(self):
