@@ -40,7 +40,8 @@ def make_crop(
         return Sample(picture, picture, alpha, marks, labelled)
     layer = _layer(random, kind, colour, label, shape)
     if chance(random, 0.2):
-        both = over(layer, _layer(random, *library.choose(random, "crops"), shape))
+        below = _layer(random, *library.choose(random, "crops"), shape)
+        both = over(layer, Layer(_shadowed(random, below.colour, layer.alpha), below.alpha))
         layer = both if both.alpha.mean() < 215 else layer
     if chance(random, 0.05):
         return _on_screen(random, layer.alpha, guidance, thickness)
@@ -85,7 +86,7 @@ def _layer(random: Random, kind: str, colour: Array, label: Array, shape: Shape)
     mirror = chance(random, 0.5)
     if kind in DRAWN_KINDS:
         # Mostly quarter turns at full size, which keep strands as sharp as they were drawn.
-        scale = 1 if chance(random, 0.7) else log_uniform(random, 0.7, 2)
+        scale = 1 if chance(random, 0.7) else log_uniform(random, 0.55, 1.7)
         centre = kept_inside(on_edge(random, label[..., 0]), label.shape, shape, scale)
         matte = Window(shape, centre, scale, 90 * int(random.integers(4)), mirror).cut(label)
         texture = random_window(random, colour, shape, log_uniform(random, 0.8, 3)).cut(colour)
@@ -108,9 +109,9 @@ def _layer(random: Random, kind: str, colour: Array, label: Array, shape: Shape)
 
 def _defocused(random: Random, layer: Layer) -> Layer:
     """Blur colour and alpha alike, sometimes in part only, as a shallow depth of field does."""
-    if chance(random, 0.45):
+    if chance(random, 0.55):
         return layer
-    sigma = log_uniform(random, 0.45, 1.1) if chance(random, 0.7) else log_uniform(random, 1, 6)
+    sigma = log_uniform(random, 0.4, 1.1) if chance(random, 0.7) else log_uniform(random, 1, 6)
     colour, alpha = blur(layer.colour, sigma), blur(layer.alpha, sigma)
     if sigma > 1 and chance(random, 0.5):
         share = (0.5 + smooth_noise(random, alpha.shape, 2)).clip(0, 1)
@@ -131,8 +132,9 @@ def _background(random: Random, library: Library, subject: Layer) -> Array:
     if chance(random, 0.25) and subject.alpha.any():  # camouflage: the hard case
         shift = np.subtract(cv2.mean(subject.colour, subject.alpha), cv2.mean(background))
         background = cv2.add(background, tuple(shift * random.uniform(0.4, 1)))
-    if chance(random, 0.25):
-        shadow = np.roll(unit(subject.alpha), random.integers(-10, 11, 2), (0, 1))
-        shadow = blur(shadow, log_uniform(random, 2, 14)) * random.uniform(0.3, 0.9)
-        background = scaled(background, 1 - shadow)
-    return background
+    return _shadowed(random, background, subject.alpha) if chance(random, 0.25) else background
+
+
+def _shadowed(random: Random, colour: Array, caster: Array) -> Array:
+    shadow = np.roll(unit(caster), random.integers(-10, 11, 2), (0, 1))
+    return scaled(colour, 1 - blur(shadow, log_uniform(random, 2, 14)) * random.uniform(0.3, 0.9))

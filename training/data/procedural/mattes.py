@@ -1,7 +1,8 @@
-"""Procedural mattes: hair, fur, foliage, nets, smoke, glass and hard objects, not yet coloured.
+"""Procedural mattes: hair, fur, foliage, cords, nets, smoke, glass and hard objects, uncoloured.
 
-Each is a uint8 [size,size,3] array of alpha, shade and cover. Cover is how much of a pixel is
-strand rather than body. Shade is the strands' brightness, 100 being the body's, times the cover.
+Each is a uint8 [size,size,4] array of alpha, shade, cover and tint. Cover is how much of a pixel is
+strand rather than body. Shade is the strands' brightness, 100 being the body's, and tint is their
+share of a second colour. Both are multiplied by the cover.
 """
 
 from collections.abc import Callable
@@ -22,22 +23,25 @@ from ..arrays import (
     weighted_key,
 )
 from .shapes import OVERSAMPLE, body, directions, on_canvas, shrink
-from .strands import SEGMENTS, Scalp, clump, draw
+from .strands import SEGMENTS, Light, Scalp, clump, draw, draw_round, ink
+
+
+def _canvas(solid: Array) -> Array:
+    return cv2.merge([solid, *[np.zeros_like(solid)] * 3])
 
 
 def _start(random: Random, size: int, lean: float, angular: float = 0.1) -> tuple[Array, Scalp]:
     solid = body(random, size, angular, holes=0.15 + angular / 3)
-    canvas = cv2.merge([solid, np.zeros_like(solid), np.zeros_like(solid)])
-    return canvas, Scalp(
+    return _canvas(solid), Scalp(
         random, solid[::OVERSAMPLE, ::OVERSAMPLE] > 0, lean * random.choice([-1, 1])
     )
 
 
-def _veiled(random: Random, canvas: Array, strands: Array, sheen: float) -> Array:
+def _veiled(random: Random, canvas: Array, strands: Array, light: Light) -> Array:
     """Shrink the canvas and add strands too fine, or too far out of focus, to be opaque."""
     veil = np.zeros_like(canvas)
-    draw(random, veil, strands, 1, sheen)
-    behind = blur(shrink(veil), log_uniform(random, 0.3, 2)) * np.float32(random.uniform(0.4, 1))
+    draw(random, veil, strands, 1, light)
+    behind = blur(shrink(veil), log_uniform(random, 0.2, 1.6)) * np.float32(random.uniform(0.4, 1))
     front = shrink(canvas)
     return cv2.convertScaleAbs(front + (1 - unit(front[..., :1])) * behind)
 
@@ -46,94 +50,120 @@ def hair(random: Random, size: int) -> Array:
     canvas, scalp = _start(random, size, random.uniform(0.7, 1.55))
     if chance(random, 0.3):  # locks that hang free, with background between them
         canvas[..., 0] &= ~body(random, size, 0, holes=0)
-    length, sheen = log_uniform(random, 35, 240), random.uniform(0.12, 0.5)
+    length, light = log_uniform(random, 35, 240), Light(random, random.uniform(0.12, 0.5))
     curl = random.uniform(0.3, 1.3) * chance(random, 0.4)
     thickness, mess = 1 + int(chance(random, 0.35)), log_uniform(random, 0.05, 0.35)
     inner = scalp.grow(scalp.roots(120, 90), length, 0.05, curl / 2)
-    draw(random, canvas, clump(random, inner, 10, 5, 1), 2, sheen)
+    draw(random, canvas, clump(random, inner, 10, 5, 1), 2, light)
     guides = scalp.grow(scalp.roots(int(log_uniform(random, 15, 130)), 14), length, mess, curl)
     width, fan = log_uniform(random, 1, 6), log_uniform(random, 0.25, 2.5)
     locks = clump(random, guides, int(log_uniform(random, 6, 40)), width, fan)
-    draw(random, canvas, locks, thickness, sheen)
+    draw(random, canvas, locks, thickness, light)
     loose = scalp.roots(int(log_uniform(random, 8, 200)), 8)
     draw(
-        random, canvas, scalp.grow(loose, length, random.uniform(0.25, 0.7), curl), thickness, sheen
+        random, canvas, scalp.grow(loose, length, random.uniform(0.25, 0.7), curl), thickness, light
     )
-    frizz = scalp.grow(scalp.roots(int(log_uniform(random, 10, 900)), 8), length * 0.7, 0.4, curl)
-    return _veiled(random, canvas, frizz, sheen)
+    roots, tangle = scalp.roots(int(log_uniform(random, 20, 1200)), 8), random.uniform(0.25, 1)
+    return _veiled(random, canvas, scalp.grow(roots, length * 0.7, tangle, curl), light)
 
 
 def fur(random: Random, size: int) -> Array:
     canvas, scalp = _start(random, size, random.uniform(0, 1.25))
-    length, sheen = log_uniform(random, 5, 50), random.uniform(0.08, 0.45)
+    length, light = log_uniform(random, 5, 50), Light(random, random.uniform(0.08, 0.45))
     stray, curl = log_uniform(random, 0.06, 0.5), random.uniform(0, 1.5) * chance(random, 0.2)
-    draw(random, canvas, scalp.grow(scalp.roots(2500, 70), length, stray, curl), 2, sheen)
+    draw(random, canvas, scalp.grow(scalp.roots(2500, 70), length, stray, curl), 2, light)
     tufts = scalp.grow(
         scalp.roots(int(log_uniform(random, 120, 700)), length / 2), length, stray, curl
     )
     strands = clump(
         random, tufts, 9, 0.5 + length * random.uniform(0.02, 0.12), random.uniform(0.1, 1.4)
     )
-    draw(random, canvas, strands, int(random.integers(1, 3)), sheen)
+    draw(random, canvas, strands, int(random.integers(1, 3)), light)
     if chance(random, 0.3):  # whiskers
         whiskers = scalp.grow(scalp.roots(int(random.integers(3, 25)), 25), 90, 0.25)
-        draw(random, canvas, whiskers, int(random.integers(1, 4)), 0.7)
+        draw(random, canvas, whiskers, int(random.integers(1, 4)), Light(random, 0.7))
     down = scalp.grow(
         scalp.roots(int(log_uniform(random, 200, 3000)), 3), length, stray + 0.1, curl
     )
-    return _veiled(random, canvas, down, sheen)
+    return _veiled(random, canvas, down, light)
 
 
 def foliage(random: Random, size: int) -> Array:
-    """Leaves, petals, blades or cords round a body."""
+    """Leaves, petals or blades round a body."""
     canvas, scalp = _start(random, size, random.uniform(0, 0.9))
     length, count = log_uniform(random, 50, 220), int(log_uniform(random, 25, 160))
     if chance(random, 0.6):  # a bush rather than a fringe
         canvas[..., 0] = cv2.erode(canvas[..., 0], np.ones((1, 1 + size // 2), np.uint8))
     stems = scalp.grow(scalp.roots(count, 50), length, random.uniform(0.1, 0.5))
-    if chance(random, 0.25):
-        width = int(log_uniform(random, 6, 36))
-        for cord in on_canvas(stems):
-            cv2.polylines(canvas, [cord], False, (255, random.uniform(35, 200), 255), width)
-    else:
-        draw(random, canvas, stems, int(log_uniform(random, 2, 14)), 0.35)
-        along = np.linspace(0, 1, SEGMENTS + 1)
-        profile = np.sin(np.pi * along ** random.uniform(0.6, 1.6)).clip(0) ** random.uniform(
-            0.5, 1.2
-        )
-        reach, girth = log_uniform(random, 20, 110), log_uniform(random, 0.03, 0.25)
-        places = stems[np.arange(2 * count) // 2, random.integers(0, SEGMENTS, 2 * count)]
-        for spine in scalp.grow(places, reach, 0.3):
-            side = (
-                np.gradient(spine, axis=0)[:, ::-1] * [-1, 1] * SEGMENTS * girth * profile[:, None]
-            )
-            for half in (side, -side):
-                outline = on_canvas(np.concatenate([spine + half, spine[::-1]]))
-                cv2.fillPoly(canvas, [outline], (255, random.uniform(50, 160), 255))
+    draw(random, canvas, stems, int(log_uniform(random, 2, 14)), Light(random, 0.35))
+    along = np.linspace(0, 1, SEGMENTS + 1)
+    profile = np.sin(np.pi * along ** random.uniform(0.6, 1.6)).clip(0) ** random.uniform(0.5, 1.2)
+    reach, girth = log_uniform(random, 20, 110), log_uniform(random, 0.03, 0.25)
+    places = stems[np.arange(2 * count) // 2, random.integers(0, SEGMENTS, 2 * count)]
+    for spine, shade in zip(
+        scalp.grow(places, reach, 0.3), _depths(random, 2 * count), strict=True
+    ):
+        side = np.gradient(spine, axis=0)[:, ::-1] * [-1, 1] * SEGMENTS * girth * profile[:, None]
+        tint = random.beta(0.3, 0.6)
+        for half in (side, -side):
+            outline = on_canvas(np.concatenate([spine + half, spine[::-1]]))
+            cv2.fillPoly(canvas, [outline], ink(shade * random.uniform(0.75, 1.25), tint))
     return shrink(canvas)
 
 
-def net(random: Random, size: int) -> Array:
-    solid = body(random, size, 0.6, holes=0)
-    mesh, gap = np.zeros_like(solid), log_uniform(random, 4, 30)
-    thickness = max(1, round(gap * OVERSAMPLE * random.uniform(0.05, 0.36)))
-    across, along = np.meshgrid(np.arange(-size, size, gap), np.linspace(-size, size, 40))
-    first, sag = (
-        random.uniform(0, np.pi),
-        random.uniform(0, 14) * np.sin(along / random.uniform(30, 150)),
+def cords(random: Random, size: int) -> Array:
+    """Yarn, braids, twigs or cables, from a loose few to a thicket with narrow gaps."""
+    canvas, scalp = _start(random, size, random.uniform(0, 1.2))
+    canvas[..., 0] = cv2.erode(canvas[..., 0], np.ones((1, 1 + size // 3), np.uint8))
+    width = int(log_uniform(random, 6, 45))
+    count = int(log_uniform(random, 900, 6000) / width)
+    curves = scalp.grow(
+        scalp.roots(count, 90), log_uniform(random, 60, 220), log_uniform(random, 0.06, 0.5)
     )
-    for angle in (first, first + random.uniform(0.9, 1.6)):
-        axes = directions(np.array([angle, angle + np.pi / 2]))
-        threads = np.stack([across + sag, along], axis=-1) @ axes + size / 2
-        cv2.polylines(
-            mesh, list(on_canvas(threads.swapaxes(0, 1).copy())), False, (255,), thickness
-        )
-    alpha: Array = mesh & solid
-    outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    cv2.polylines(alpha, outlines, True, (255,), int(random.integers(3, 40)))
+    for curve, shade in zip(curves, _depths(random, count), strict=True):
+        draw_round(canvas, curve[None], width, shade, random.beta(0.4, 0.4))
+    places = curves.reshape(-1, 2)[
+        random.integers(0, count * SEGMENTS, 1500 if chance(random, 0.5) else 1)
+    ]
+    return _veiled(random, canvas, scalp.grow(places, 4 + width / 4, 1.5), Light(random, 0.3))
+
+
+def _depths(random: Random, count: int) -> Array:
+    """Shades from back to front. The dark inside of a thicket is subject too, and not a gap."""
+    return np.geomspace(random.uniform(15, 100), 125, count) * np.exp(random.normal(0, 0.25, count))
+
+
+def net(random: Random, size: int) -> Array:
+    """One sheet of mesh, or the two walls of a basket, perhaps with something solid behind."""
+    solid = body(random, size, 0.6, holes=0)
+    canvas, gap = _canvas(np.zeros_like(solid)), log_uniform(random, 4, 26)
     if chance(random, 0.6):
-        alpha |= cv2.resize(body(random, size // 2, 0.5, holes=0), alpha.shape) & solid[::-1]
-    return _plain(unit(shrink(alpha)), chance(random, 0.7))
+        canvas[..., 0] = (
+            cv2.resize(body(random, size // 2, 0.5, holes=0), solid.shape) & solid[::-1]
+        )
+    width, is_round = (
+        max(1, round(gap * OVERSAMPLE * random.uniform(0.06, 0.4))),
+        chance(random, 0.65),
+    )
+    first, crossing = random.uniform(0, np.pi), random.uniform(0.9, 1.6)
+    for wall in range(int(chance(random, 0.35)), -1, -1):
+        across, along = np.meshgrid(
+            np.arange(-size, size, gap / (1 + 0.13 * wall)), np.linspace(-size, size, 40)
+        )
+        sag = random.uniform(0, 14) * np.sin(along / random.uniform(30, 150))
+        for angle in (first, first + crossing):
+            axes = directions(np.array([angle, angle + np.pi / 2]))
+            threads = (
+                (np.stack([across + sag, along], axis=-1) @ axes + size / 2).swapaxes(0, 1).copy()
+            )
+            if is_round:
+                draw_round(canvas, threads, width, random.uniform(80, 170) / (1 + wall), 0)
+            else:
+                cv2.polylines(canvas, list(on_canvas(threads)), False, ink(100, 0), width)
+    canvas &= solid[..., None]
+    outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.polylines(canvas, outlines, True, ink(100, random.random()), int(random.integers(3, 40)))
+    return shrink(canvas)
 
 
 def smoke(random: Random, size: int) -> Array:
@@ -143,14 +173,14 @@ def smoke(random: Random, size: int) -> Array:
     wisps = (
         np.exp(-np.abs(billows) * random.uniform(2, 9)) if chance(random, 0.5) else 0.6 + billows
     )
-    return _plain((envelope * random.uniform(0.7, 1.6) * wisps - 0.04), True)
+    return _plain(envelope * random.uniform(0.7, 1.6) * wisps - 0.04)
 
 
 def glass(random: Random, size: int) -> Array:
     solid = unit(shrink(body(random, size, 0.4, holes=0)))
     rim = np.exp(-depth_inside(solid > 0.5) / log_uniform(random, 2, 18))
     glints = (smooth_noise(random, solid.shape, 9) - 1.2).clip(0) * random.uniform(0.5, 5)
-    return _plain(solid * (random.uniform(0.05, 0.5) + 0.7 * rim + glints).clip(0, 1), True)
+    return _plain(solid * (random.uniform(0.05, 0.5) + 0.7 * rim + glints).clip(0, 1))
 
 
 def hard(random: Random, size: int) -> Array:
@@ -159,21 +189,29 @@ def hard(random: Random, size: int) -> Array:
         for limb in scalp.grow(scalp.roots(int(random.integers(1, 6)), 10), 130, 0.3):
             points = limb if chance(random, 0.5) else limb[[0, -1]]
             cv2.polylines(
-                canvas, [on_canvas(points)], False, (255, 0, 0), int(log_uniform(random, 3, 70))
+                canvas, [on_canvas(points)], False, (255, 0, 0, 0), int(log_uniform(random, 3, 70))
             )
     return shrink(canvas)
 
 
-def _plain(alpha: Array, one_colour: bool) -> Array:
-    cover = np.full_like(alpha, one_colour)
-    return to_bytes(np.dstack([alpha, cover * (100 / 255) * alpha, cover * alpha]))
+def _plain(alpha: Array) -> Array:
+    return to_bytes(alpha.clip(0, 1)[..., None] * [1, 100 / 255, 1, 0])
 
 
 KINDS: dict[str, Callable[[Random, int], Array]] = {
-    kind.__name__: kind for kind in (hair, fur, foliage, net, smoke, glass, hard)
+    kind.__name__: kind for kind in (hair, fur, foliage, cords, net, smoke, glass, hard)
 }
 # Translucent things are rare, or the network learns to see through solid ones.
-SHARES = {"hair": 33, "fur": 21, "foliage": 19, "net": 10, "smoke": 1.2, "glass": 1.3, "hard": 14.5}
+SHARES = {
+    "hair": 32,
+    "fur": 20,
+    "foliage": 17,
+    "cords": 8,
+    "net": 9,
+    "smoke": 1.2,
+    "glass": 1.3,
+    "hard": 11.5,
+}
 
 
 def draw_matte(seed: int, size: int) -> tuple[str, Array]:

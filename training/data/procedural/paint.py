@@ -68,12 +68,12 @@ def backdrop(seed: int, size: int) -> Array:
 
 def paint(random: Random, kind: str, matte: Array, texture: Array) -> Layer:
     """Colour a matte from `mattes`. `texture` is a piece of a photo, of the matte's size."""
-    alpha, shade, cover = cv2.split(matte)
+    alpha, shade, cover, tint = cv2.split(matte)
     shape = (len(alpha), alpha.shape[1])
     if kind in ("hair", "fur") and chance(random, 0.7):
         coat = COATS[random.integers(len(COATS))] * np.exp(random.normal(0, 0.05, 3))
         base = wash(random, shape, coat, random.uniform(0.05, 0.45))
-    elif kind in ("foliage", "net") and chance(random, 0.3):
+    elif kind in ("foliage", "cords", "net") and chance(random, 0.2):
         base = texture
     elif chance(random, 0.45):
         base = wash(random, shape, any_colour(random), random.uniform(0, 0.35))
@@ -83,7 +83,15 @@ def paint(random: Random, kind: str, matte: Array, texture: Array) -> Layer:
     skin = texture if textured else cv2.addWeighted(base, 0.85, texture, 0.15, 0)
     if kind == "hard" and chance(random, 0.35):
         skin = rimmed(random, skin, alpha)
-    strands = scaled(base, (2.55 * shade.astype(np.float32) + 4) / (cover.astype(np.float32) + 4))
+    covered = cover.astype(np.float32) + 4
+    if kind != "hard" and chance(random, 0.15 if kind in ("hair", "fur") else 0.5):
+        other = wash(random, shape, any_colour(random), random.uniform(0, 0.35))
+        base = mix(base, other, tint / covered)
+    gain = (2.55 * shade.astype(np.float32) + 4) / covered
+    if chance(random, 0.4):  # weave, veins and dappled light, which change colour but not alpha
+        cells = round(shape[0] / log_uniform(random, 2, 14))
+        gain *= np.exp(random.uniform(0.04, 0.25) * smooth_noise(random, shape, cells))
+    strands = scaled(base, gain)
     share = (cover.astype(np.float32) + 0.5) / (alpha.astype(np.float32) + 0.5)
     colour = skin if kind == "hard" else mix(skin, strands, share.clip(0, 1))
     return Layer(edge_lit(random, colour, alpha), alpha)

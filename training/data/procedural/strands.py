@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..arrays import Array, Random, blur, depth_inside, smooth_noise
+from ..arrays import Array, Random, blur, chance, depth_inside, smooth_noise
 from .shapes import directions, on_canvas
 
 SEGMENTS = 24
@@ -54,13 +54,45 @@ def clump(random: Random, guides: Array, count: int, width: float, fan: float) -
     return strands + root * (1 - along) + tip * fan * along + bow * along * (1 - along)
 
 
-def draw(random: Random, canvas: Array, strands: Array, thickness: int, sheen: float) -> None:
-    """Draw tapering strands of uneven length on an oversampled (alpha, shade, cover) canvas."""
+def ink(shade: float, tint: float) -> tuple[float, ...]:
+    """A strand's value on an (alpha, shade, cover, tint) canvas. The body's shade is 100."""
+    return 255, float(np.clip(shade, 8, 255)), 255, 255 * tint
+
+
+class Light:
+    """How one subject's strands shine. They glint where they lie across the light."""
+
+    def __init__(self, random: Random, sheen: float) -> None:
+        self.sheen = sheen
+        self.axis = directions(np.array(random.uniform(0, np.pi)))
+        self.glint = random.uniform(1.4, 2.8) if chance(random, 0.55) else 1
+        self.tolerance = random.uniform(0.1, 0.5)
+
+    def catching(self, curves: Array) -> Array:
+        """The [N,2,2] segments of the curves that glint."""
+        segments = np.stack([curves[:, :-1], curves[:, 1:]], axis=2).reshape(-1, 2, 2)
+        steps = segments[:, 1] - segments[:, 0]
+        return segments[np.abs(steps @ self.axis) < self.tolerance * np.hypot(*steps.T)]
+
+
+def draw(random: Random, canvas: Array, strands: Array, thickness: int, light: Light) -> None:
+    """Draw tapering strands of uneven length on an oversampled canvas."""
     for bundle in np.array_split(on_canvas(strands), min(len(strands), 60)):
-        colour = (255, float(np.clip(100 * np.exp(random.normal(0, sheen)), 15, 255)), 255)
+        shade, tint = 100 * np.exp(random.normal(0, light.sheen)), random.random()
         end = int(random.integers(SEGMENTS * 2 // 3, SEGMENTS + 2))
         for width in range(1, thickness + 1, 1 + thickness // 4):
             reach = max(2, round(end * (1 - (width - 1) / thickness)))
-            cv2.polylines(
-                canvas, list(np.ascontiguousarray(bundle[:, :reach])), False, colour, width
-            )
+            curves = np.ascontiguousarray(bundle[:, :reach])
+            cv2.polylines(canvas, curves, False, ink(shade, tint), width)  # type: ignore[call-overload]
+        if light.glint > 1 and chance(random, 0.6):
+            segments = light.catching(bundle[:, :end])
+            cv2.polylines(canvas, segments, False, ink(shade * light.glint, tint))  # type: ignore[call-overload]
+
+
+def draw_round(canvas: Array, curves: Array, width: int, shade: float, tint: float) -> None:
+    """Draw cords or wires that are lit from one side, and so have a dark edge."""
+    for share, gain in ((1, 0.5), (0.72, 0.8), (0.42, 1.1)):
+        shifted = on_canvas(curves) + round((1 - share) * width / 4)
+        cv2.polylines(
+            canvas, list(shifted), False, ink(shade * gain, tint), max(1, round(share * width))
+        )
