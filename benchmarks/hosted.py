@@ -27,6 +27,7 @@ def nodes_for(height: int, width: int) -> list[Node]:
         clicks,
         Node("ScribbleGuidance", image=image, guidance=guidance["thin band"], marks=FIRST_CLICK),
         Node("TrimapFromMask", mask=alpha),
+        Node("TrimapFromMask", mask=alpha, image=image),
         Node("FindSubject", image=image, guidance=clicks, sam_model="none (no download)"),
         Node("FGIMatte", model=model, image=image, guidance=Node("TrimapFromMask", mask=alpha)),
         Node("ComposeForeground", image=image, alpha=alpha),

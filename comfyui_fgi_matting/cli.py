@@ -18,6 +18,7 @@ from .devices import PRECISIONS
 from .drawing import draw_guidance
 from .errors import InputError
 from .finder import find_subject
+from .flyaways import find_flyaways
 from .inputs import MAX_PIXELS
 from .jobs import Job, plan_jobs
 from .marks import parse_marks
@@ -94,10 +95,12 @@ class Cutter:
         if job.guidance is None:
             raise InputError(f"There is no file with its name in the --{self.kind} folder.")
         if self.kind == "clicks":
-            marks = parse_marks(read_text(job.guidance), size_of(image[0]), str(job.guidance))
-            return draw_guidance(image, marks)
+            if not (text := read_text(job.guidance)).strip():
+                raise InputError(f"{job.guidance} is empty. Export the clicks again.")
+            return draw_guidance(image, parse_marks(text, size_of(image[0]), str(job.guidance)))
         if self.kind == "mask":
-            return trimap_from_mask(_as_floats(read_mask(job.guidance)))
+            trimap = trimap_from_mask(_as_floats(read_mask(job.guidance)))
+            return find_flyaways(self.model, image, trimap)
         return _as_floats(read_plane(job.guidance, clear=128))
 
 

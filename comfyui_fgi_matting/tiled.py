@@ -19,6 +19,8 @@ CLEAR, OPAQUE = 0.01, 0.95
 FEWEST_CELLS = (2 * MARGIN + 2) ** 2
 CPU_CELLS, CPU_BYTES = 24 * 24, 1400 * 10**6
 """Larger tiles are no faster on a CPU."""
+CPU_CALL_COST, GPU_CALL_COST = 16, 500
+"""In cells. A GPU waits for its kernels to be launched, so a few large tiles beat many snug ones."""
 
 
 def bytes_per_pixel(network: SFMNet) -> int:
@@ -54,11 +56,12 @@ def paint_band(
     """
     cells = any_in_blocks(wanted, CELL).cpu().numpy()
     most_cells = tile_cells(network)
+    call_cost = CPU_CALL_COST if alpha.is_cpu else GPU_CALL_COST
     if network.architecture == PRESETS["paper"] and cells.size <= most_cells and cells.any():
         cells[:] = True  # a frame that fits is run whole, to give exactly the authors' result
     while True:
         try:
-            tiles = plan_tiles(cells, most_cells)
+            tiles = plan_tiles(cells, most_cells, call_cost)
             for index, tile in enumerate(tiles):
                 _paint(network, picture, known, tile, alpha)
                 progress((index + 1) / len(tiles))

@@ -9,8 +9,6 @@ CELL = 64
 """Tiles start on this grid, a multiple of every stride, so they see what a whole frame would."""
 MARGIN = 2
 """Cells of context round a tile's core."""
-CALL_COST = 16
-"""What one more run of the network costs, in cells."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +28,11 @@ class Tile:
         )
 
 
-def plan_tiles(wanted: NDArray[np.bool_], most_cells: int) -> list[Tile]:
+def plan_tiles(wanted: NDArray[np.bool_], most_cells: int, call_cost: int) -> list[Tile]:
     """Cover the wanted cells with cores that, with their margins, hold at most `most_cells`.
 
     A rectangle is cut in two wherever the halves, each trimmed to its wanted cells, cost least.
+    `call_cost` is what one more run of the network costs, in cells.
     """
     rows, columns = wanted.shape
 
@@ -60,7 +59,7 @@ def plan_tiles(wanted: NDArray[np.bool_], most_cells: int) -> list[Tile]:
         # Squares make even cuts win ties, so that a full frame is not peeled a sliver at a time.
         halves = min(cuts, key=lambda pair: sum(cost(half) ** 1.1 for half in pair))
         parts = cover(halves[0]) + cover(halves[1])
-        is_cheaper = sum(cost(part) + CALL_COST for part in parts) < cost(tile) + CALL_COST
+        is_cheaper = sum(cost(part) + call_cost for part in parts) < cost(tile) + call_cost
         return parts if is_cheaper or cost(tile) > most_cells else [tile]
 
     return cover(trimmed(0, rows, 0, columns)) if wanted.any() else []

@@ -13,7 +13,7 @@ from ..comfyui_fgi_matting.devices import choose_dtype
 from ..comfyui_fgi_matting.finder import find_subject
 from ..comfyui_fgi_matting.sam import MODELS, WORKING_BYTES, load_sam
 from .host import CATEGORY, GUIDANCE_TOOLTIP, Model, handed_on, make_ready, managed, progress_bar
-from .loader import load_managed
+from .loader import built_in
 from .setup import SAM_FOLDER
 
 WITHOUT_SAM = "none (no download)"
@@ -62,7 +62,7 @@ class FindSubject(io.ComfyNode):
         model: ModelPatcher | None = None,
     ) -> io.NodeOutput:
         boxes = parse_boxes(bboxes)
-        model = model or _built_in()
+        model = model or built_in()
         if sam_model == WITHOUT_SAM:
             sam = None
             make_ready(model)
@@ -71,9 +71,6 @@ class FindSubject(io.ComfyNode):
             make_ready(model, _sam(sam_model), extra_bytes=WORKING_BYTES)
         found = find_subject(model.model, sam, image, guidance, boxes, progress=progress_bar())
         return io.NodeOutput(handed_on(found))
-
-
-_built_in = lru_cache(maxsize=1)(load_managed)
 
 
 @lru_cache(maxsize=1)

@@ -1,3 +1,4 @@
+from functools import cache
 from pathlib import Path
 
 import folder_paths
@@ -46,7 +47,7 @@ class LoadFGIModel(io.ComfyNode):
 
     @classmethod
     def execute(cls, model_name: str, precision: str) -> io.NodeOutput:
-        return io.NodeOutput(load_managed(_path_of(model_name), precision))
+        return io.NodeOutput(_load(_path_of(model_name), precision))
 
 
 def _path_of(name: str) -> Path:
@@ -55,7 +56,13 @@ def _path_of(name: str) -> Path:
     return Path(folder_paths.get_full_path_or_raise(WEIGHTS_FOLDER, name))
 
 
-def load_managed(path: Path = SHIPPED, precision: str = "auto") -> ModelPatcher:
+@cache
+def built_in() -> ModelPatcher:
+    """For nodes whose `model` is left unconnected."""
+    return _load(SHIPPED, "auto")
+
+
+def _load(path: Path, precision: str) -> ModelPatcher:
     dtype = choose_dtype(model_management.get_torch_device(), precision)
     name = next(name for name, value in PRECISIONS.items() if value == dtype)
     return managed(load_model(path, device=model_management.unet_offload_device(), precision=name))

@@ -1,8 +1,12 @@
+from comfy.model_patcher import ModelPatcher
 from comfy_api.latest import io
 from torch import Tensor
 
+from ..comfyui_fgi_matting import find_flyaways
+from ..comfyui_fgi_matting.progress import part_of
 from ..comfyui_fgi_matting.trimap import INNER_PERCENT, OUTER_PERCENT, UNITS, trimap_from_mask
-from .host import CATEGORY, GUIDANCE_TOOLTIP, progress_bar
+from .host import CATEGORY, GUIDANCE_TOOLTIP, Model, handed_on, make_ready, progress_bar
+from .loader import built_in
 
 
 class TrimapFromMask(io.ComfyNode):
@@ -22,7 +26,9 @@ class TrimapFromMask(io.ComfyNode):
                 width(
                     "inner", INNER_PERCENT, "Reach into the subject. Raise it if background stays."
                 ),
-                width("outer", OUTER_PERCENT, "Reach beyond the mask. Raise it for flyaway hair."),
+                width(
+                    "outer", OUTER_PERCENT, "Reach beyond the mask. Raise it if parts are cut off."
+                ),
                 io.Combo.Input(
                     "unit",
                     options=list(UNITS),
@@ -33,14 +39,34 @@ class TrimapFromMask(io.ComfyNode):
                     default=False,
                     tooltip="For masks with the subject in black, such as Load Image's of a cut-out.",
                 ),
+                io.Image.Input(
+                    "image", optional=True, tooltip="Connect it, and the band follows flyaway hair."
+                ),
+                Model.Input(
+                    "model", optional=True, tooltip="Looks for that hair. Default: built in."
+                ),
             ],
             outputs=[io.Mask.Output("guidance", tooltip=GUIDANCE_TOOLTIP)],
         )
 
     @classmethod
     def execute(
-        cls, mask: Tensor, inner: float, outer: float, unit: str, invert: bool
+        cls,
+        mask: Tensor,
+        inner: float,
+        outer: float,
+        unit: str,
+        invert: bool,
+        image: Tensor | None = None,
+        model: ModelPatcher | None = None,
     ) -> io.NodeOutput:
-        return io.NodeOutput(
-            trimap_from_mask(mask, inner, outer, unit=unit, invert=invert, progress=progress_bar())
+        progress, stages = progress_bar(), 1 if image is None else 2
+        guidance = trimap_from_mask(
+            mask, inner, outer, unit=unit, invert=invert, progress=part_of(progress, 0, stages)
         )
+        if image is not None:
+            make_ready(model := model or built_in())
+            guidance = find_flyaways(
+                model.model, image, guidance, progress=part_of(progress, 1, stages)
+            )
+        return io.NodeOutput(handed_on(guidance))

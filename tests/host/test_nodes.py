@@ -6,7 +6,7 @@ import urllib.request
 import pytest
 import torch
 from comfy_server import ROOT, Node
-from scenes import disc, error
+from scenes import RED, disc, error
 
 from comfyui_fgi_matting.weights import SHIPPED, read_weights, write_weights
 
@@ -70,6 +70,16 @@ def test_guidance_chains_and_coordinates_pass_through(comfy):
     one, two, three, negative = comfy.run(first, second, third, first[2])
     assert json.loads(negative) == [{"x": 5, "y": 6}]
     assert [[g[0, 64, 80], g[0, 6, 5]] for g in (one, two, three)] == [[1, 0], [0, 0], [0, 1]]
+
+
+def test_the_band_follows_a_strand_only_if_the_image_is_connected(comfy):
+    image = IMAGE.clone()
+    image[0, 64, 110:140] = RED
+    plain, followed = comfy.run(
+        Node("TrimapFromMask", mask=ALPHA), Node("TrimapFromMask", mask=ALPHA, image=image)
+    )
+    assert (plain[0, 64, 124:136] == 0).all()
+    assert (followed[0, 64, 124:136] == 0.5).all()
 
 
 def test_a_detectors_box_finds_the_subject_with_no_download(comfy):

@@ -113,6 +113,7 @@ def test_each_kind_of_guidance_as_people_save_it(run, tmp_path):
 def test_unusable_guidance_is_explained_and_nothing_is_written(run, tmp_path):
     (tmp_path / "far.json").write_text(clicks([(500, 64)]))
     (tmp_path / "broken.json").write_text('{"positive": [')
+    (tmp_path / "empty.json").touch()
     (tmp_path / "wide.json").write_text(clicks([(80, 64)]), encoding="utf-16")
     for flag, file, words in [
         ("--trimap", write(tmp_path / "hard.png", ALPHA.round()), "--mask"),
@@ -123,6 +124,7 @@ def test_unusable_guidance_is_explained_and_nothing_is_written(run, tmp_path):
         ),
         ("--clicks", "far.json", "outside the 160x128"),
         ("--clicks", "broken.json", "broken.json is not valid JSON"),
+        ("--clicks", "empty.json", "empty.json is empty"),
         ("--clicks", "wide.json", "UTF-8"),
     ]:
         assert words in run("disc.png", flag, file, "--finder", "fgi", status=1)

@@ -11,10 +11,14 @@ from comfyui_fgi_matting.resample import nearest, resized
 from comfyui_fgi_matting.tiling import CELL, MARGIN, plan_tiles
 
 
-@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=16)), st.integers(36, 200))
-def test_tiles_cover_each_wanted_cell_once_within_the_limit(wanted, most_cells):
+@given(
+    arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=16)),
+    st.integers(36, 200),
+    st.sampled_from([tiled.CPU_CALL_COST, tiled.GPU_CALL_COST]),
+)
+def test_tiles_cover_each_wanted_cell_once_within_the_limit(wanted, most_cells, call_cost):
     times = np.zeros(wanted.shape, int)
-    for tile in plan_tiles(wanted, most_cells):
+    for tile in plan_tiles(wanted, most_cells, call_cost):
         times[tile.top : tile.bottom, tile.left : tile.right] += 1
         rows, columns = tile.window(tuple(CELL * side for side in wanted.shape), MARGIN * CELL)
         assert (rows.stop - rows.start) * (columns.stop - columns.start) <= most_cells * CELL**2
@@ -24,7 +28,10 @@ def test_tiles_cover_each_wanted_cell_once_within_the_limit(wanted, most_cells):
 
 def test_work_follows_the_length_of_the_edge():
     ring = np.abs(np.hypot(*np.mgrid[-50:50, -50:50]) - 45) < 1
-    windows = [tile.window((6400, 6400), MARGIN * CELL) for tile in plan_tiles(ring, 400)]
+    windows = [
+        tile.window((6400, 6400), MARGIN * CELL)
+        for tile in plan_tiles(ring, 400, tiled.CPU_CALL_COST)
+    ]
     assert sum((r.stop - r.start) * (c.stop - c.start) for r, c in windows) < 0.4 * 6400**2
 
 
