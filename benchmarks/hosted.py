@@ -38,7 +38,7 @@ def clip(comfy: ComfyServer, image: Tensor, mask: Tensor, frames: int) -> None:
     images = image.expand(frames, -1, -1, -1)
     trimaps = Node("TrimapFromMask", mask=mask.expand(frames, -1, -1))
     alphas = Node("FGIMatte", model=Node("LoadFGIModel"), image=images, guidance=trimaps)
-    composed = Node("ComposeForeground", image=images, alpha=alphas)
+    composed = Node("ComposeForeground", image=images, alpha=alphas, backdrop="nothing")
     comfy.run(Node("ImageFromBatch", image=image))  # pushes earlier results out of the cache
     peak = Peak(comfy.process.pid)
     prompt_id, _ = comfy.submit(Node("GetImageSize", image=composed))
@@ -46,7 +46,7 @@ def clip(comfy: ComfyServer, image: Tensor, mask: Tensor, frames: int) -> None:
     time = (
         messages["execution_success"]["timestamp"] - messages["execution_start"]["timestamp"]
     ) / 1000
-    outputs = frames * mask.nbytes * (1 + 1 + 3 + 4)  # guidance, alpha, composite, cut-out
+    outputs = frames * mask.nbytes * (1 + 1 + 4)  # guidance, alpha, cut-out
     working = (peak.gained() - outputs) / 1e9
     print(f"{frames} frames: {time / frames:.3f} s each, {working:.2f} GB beyond the outputs")
 
@@ -60,12 +60,10 @@ def main() -> None:
         print(f"loading the pack, by ComfyUI's log: {load} s")
         for small, large in zip(nodes_for(720, 1280), nodes_for(2277, 4048), strict=True):
             before, after = node_seconds(comfy, small), node_seconds(comfy, large)
-            print(
-                f"{small.kind}: {before:.3f} s at 0.9 MP, {after / before:.1f}x that at 9.2 MP",
-                flush=True,
-            )
+            name = f"{small.kind}({', '.join(small.inputs)})"
+            print(f"{name}: {before:.3f} s at 0.9 MP, {after / before:.1f}x that at 9.2 MP")
         scene = hairy_disc(1080, 1920)
-        for frames in (30, int(os.environ.get("FRAMES", "300"))):
+        for frames in (30, 300):
             clip(comfy, scene.image, scene.alpha, frames)
 
 

@@ -82,6 +82,8 @@ def compose(
     colour = _parsed_colour(staging.colour).to(images.device)
     cutouts = cut_out(images, alpha, progress=part_of(progress, 0, 2))
     channels = 4 if backgrounds is None and staging.backdrop == "nothing" else 3
+    if channels == 4 and (scale, staging.offset_x, staging.offset_y) == (1, 0, 0):
+        return Composition(cutouts, cutouts, cutouts[..., :3])  # a copy of a long clip is gigabytes
     composites = cutouts.new_zeros((count, *canvas_size, channels))
     for index, canvas in enumerate(composites):
         cutout = frame(cutouts, index)

@@ -25,6 +25,8 @@ export const VIEWS = {
 /** @typedef {keyof typeof VIEWS} ViewName */
 
 const MOST_CANVAS_SIDE = 4096;
+/** Neither black nor white, so that it shows on a background of either. */
+const VEIL = "#352f6e";
 
 export class Painter {
   #screen = newContext();
@@ -52,7 +54,7 @@ export class Painter {
     if (!matte || view === "overlay" || view === "picture") {
       this.#stamp(1, () => this.#cover(backdrop.picture));
       if (matte && view === "overlay")
-        this.#stencil(0.68, "destination-out", matte.alpha, () => "#0b0d1a");
+        this.#stencil(0.68, "destination-out", matte.alpha, () => VEIL);
       if (view !== "picture") this.#drawIncoming(backdrop, matte ? 0.14 : 0.3);
     } else {
       this.#drawResult(matte, view);
