@@ -10,7 +10,7 @@ from scenes import read
 
 from comfyui_fgi_matting.resample import resized
 
-PATIENCE = 90_000
+PATIENCE = 60_000
 BROWSER_FLAGS = [
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

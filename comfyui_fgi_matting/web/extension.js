@@ -2,7 +2,7 @@
 
 import { element } from "./controls.js";
 import { Editor } from "./editor.js";
-import { api, app, noteChange } from "./host.js";
+import { api, app, isFromThisWorkflow, noteChange } from "./host.js";
 
 /** @import {GraphNode} from "./host.js" */
 /** @import {ToolName} from "./tools.js" */
@@ -68,11 +68,6 @@ function marksWidget(node, name, [, { firstTool }]) {
     leftBehind.set(key, editor.element);
     setTimeout(() => leftBehind.get(key) === editor.element && leftBehind.delete(key), 5000);
   });
-  after(
-    node,
-    "onExecuted",
-    (output) => output?.fgi_held && editor.live.noteRun(output.fgi_held[0]),
-  );
   return { widget };
 }
 
@@ -90,5 +85,11 @@ app.registerExtension({
     );
     // A new file, link or setting anywhere upstream may change what an editor should show.
     api.addEventListener("graphChanged", () => editors.forEach((editor) => editor.sync()));
+    // Not the node's onExecuted: newer frontends skip it if a cached graph answers very quickly.
+    api.addEventListener("executed", async (/** @type {CustomEvent} */ { detail }) => {
+      const token = detail.output?.fgi_held?.[0];
+      if (!token || !(await isFromThisWorkflow(detail.prompt_id))) return;
+      editors.forEach((editor) => editor.live.noteRun(detail.node, token));
+    });
   },
 });

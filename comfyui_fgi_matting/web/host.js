@@ -46,6 +46,15 @@ export function inThisWorkflow(id) {
   return `${app.extensionManager.workflow.activeWorkflow?.path}/${id}`;
 }
 
+/**
+ * False if the user has switched to another workflow since queueing this job.
+ * @param {string} jobId
+ */
+export async function isFromThisWorkflow(jobId) {
+  const job = await (await api.fetchApi(`/jobs/${encodeURIComponent(jobId)}`)).json();
+  return job.workflow_id === app.rootGraph.id;
+}
+
 /** Have the workflow's undo history and autosave notice an edit that no mouse button ended. */
 export function noteChange() {
   const tracker = app.extensionManager.workflow.activeWorkflow?.changeTracker;

@@ -40,9 +40,13 @@ export class Live {
     this.#changed = changed;
   }
 
-  /** @param {string} token */
-  noteRun(token) {
-    tokens.set(inThisWorkflow(promptId(this.#node)), token);
+  /**
+   * @param {string} id Of an editor's node that has just run, in the prompt.
+   * @param {string} token
+   */
+  noteRun(id, token) {
+    if (id !== promptId(this.#node)) return;
+    tokens.set(inThisWorkflow(id), token);
     this.isAwake = true;
     void this.refresh();
     this.#changed();

@@ -7,6 +7,12 @@ from scenes import ASTRONAUT, error, read
 
 pytestmark = [pytest.mark.host, pytest.mark.browser]
 
+BEHIND_A_SAMPLER = """const sampler = add("ProbeSampler");
+    find("LoadImage").connect(0, sampler, 0);
+    for (const type of ["ClickGuidance", "FGIMatte", "ComposeForeground"]) {
+      sampler.connect(0, find(type), find(type).findInputSlot("image"));
+    }"""
+
 
 @pytest.fixture
 def jobs(ui):
@@ -25,13 +31,7 @@ def jobs(ui):
 
 def test_a_sampler_upstream_is_never_run_or_rerolled(ui):
     ui.open("Cut out with clicks, no download")
-    ui.change(
-        """const sampler = add("ProbeSampler");
-        find("LoadImage").connect(0, sampler, 0);
-        for (const type of ["ClickGuidance", "FGIMatte", "ComposeForeground"]) {
-          sampler.connect(0, find(type), find(type).findInputSlot("image"));
-        }"""
-    )
+    ui.change(BEHIND_A_SAMPLER)
     editor, log = ui.editor(), ui.comfy.base / "sampler_runs.txt"
     marks = editor.marks()
     expect(editor.status).to_contain_text("Press Run once")
@@ -53,6 +53,17 @@ def test_a_sampler_upstream_is_never_run_or_rerolled(ui):
     editor.wait_for_matte()
     assert editor.shown("matte")[38:42, 58:62].mean() > 0.3
     assert traces() == before
+
+
+def test_another_workflows_run_does_not_fill_the_editor(ui):
+    ui.open("Cut out with clicks, no download")
+    ui.change(BEHIND_A_SAMPLER)
+    job = {"prompt": ui.exported(), "client_id": ui.page.evaluate("app.api.clientId")}
+    job["extra_data"] = {"extra_pnginfo": {"workflow": {"id": "another"}}}
+    with ui.page.expect_response("**/jobs/*"):
+        ui.comfy.finished(ui.comfy.call("/prompt", job)["prompt_id"])
+    ui.page.wait_for_timeout(1000)
+    expect(ui.editor().status).to_contain_text("Press Run once")
 
 
 def test_quick_edits_do_not_pile_up_jobs_or_history(ui, jobs):
