@@ -48,7 +48,7 @@ def draw_guidance(
     result = torch.empty((count, *size), device=images.device)
     for index, plane in enumerate(result):
         current = {name: frame(masks, index).to(images.device) for name, masks in layers.items()}
-        plane.copy_(Known.read(current.get("guidance"), size, images.device).as_mask())
+        Known.read(current.get("guidance"), size, images.device).as_mask(out=plane)
         for name, value in (("foreground_mask", 1), ("background_mask", 0)):
             if name in current:
                 plane.masked_fill_(nearest(current[name] > 0.5, size), value)

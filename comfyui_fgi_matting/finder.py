@@ -48,7 +48,7 @@ def find_subject(
             None if boxes is None else [_within(box, size) for box in boxes[index % len(boxes)]]
         )
         odds = _odds(network, sam, frame(images, index), known, own_boxes)
-        result[index] = known.over(trimap_around(odds, size)).as_mask()
+        known.over(trimap_around(odds, size)).as_mask(out=result[index])
         progress((index + 1) / count)
     return result
 

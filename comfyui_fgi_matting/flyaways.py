@@ -40,7 +40,7 @@ def find_flyaways(
         only_subject = Known(trimap.subject, torch.zeros_like(trimap.background))
         alpha = matte_band(model, frame(images, index), trimap, only_subject, report)
         opened = grown(_strands(alpha) & trimap.background, CORRIDOR)
-        result[index] = Known(trimap.subject, trimap.background & ~opened).as_mask()
+        Known(trimap.subject, trimap.background & ~opened).as_mask(out=result[index])
         report(1)
     return result
 

@@ -37,12 +37,9 @@ class Known:
     def unknown(self) -> Tensor:
         return ~(self.subject | self.background)
 
-    def as_mask(self) -> Tensor:
-        return (
-            (1 + self.subject.view(torch.uint8) - self.background.view(torch.uint8))
-            .float()
-            .mul_(0.5)
-        )
+    def as_mask(self, out: Tensor | None = None) -> Tensor:
+        halves = (1 + self.subject.view(torch.uint8)).sub_(self.background.view(torch.uint8))
+        return (halves.float() if out is None else out.copy_(halves)).mul_(0.5)
 
     def __getitem__(self, window: tuple[slice, slice]) -> "Known":
         return Known(self.subject[window], self.background[window])

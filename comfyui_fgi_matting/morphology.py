@@ -4,6 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+PACK_FROM = 2**20
+"""Pixels. Shifting a larger map no longer happens within a CPU's cache."""
+
 
 def grown(region: Tensor, distance: float) -> Tensor:
     """Everything within about `distance` pixels of the region.
@@ -11,7 +14,24 @@ def grown(region: Tensor, distance: float) -> Tensor:
     The brush is an octagon, within 5% of a disc. It is the sum of four line segments, and a
     segment takes only a few shifts, each twice as long as the last.
     """
-    distance = min(distance, sum(region.shape))
+    distance, pixels = min(distance, sum(region.shape)), region.view(torch.uint8)
+    slab, halo = -(-len(region) // 8), round(distance)
+    if region.numel() < PACK_FROM or halo > 2 * slab:
+        return _grown_bits(pixels, distance).view(torch.bool)
+    # Eight slabs of rows, one in each bit of a byte, are grown for the price of one.
+    packed = pixels.new_zeros(slab + 2 * halo, region.shape[1])
+    for bit in range(8):
+        top = bit * slab - halo
+        rows = pixels[max(top, 0) : top + len(packed)]
+        packed[max(-top, 0) :][: len(rows)].add_(rows, alpha=1 << bit)
+    packed, result = _grown_bits(packed, distance)[halo:], pixels.new_empty(region.shape)
+    for bit, rows in enumerate(result.split(slab)):
+        torch.bitwise_and(packed[: len(rows)] >> bit, 1, out=rows)
+    return result.view(torch.bool)
+
+
+def _grown_bits(region: Tensor, distance: float) -> Tensor:
+    """On bytes, whose OR torch vectorises, unlike that of booleans."""
     diagonal = int(0.29 * distance)
     straight = round(distance) - 2 * diagonal
     # Diagonal steps may leave the frame and come back.
@@ -33,7 +53,7 @@ def grown(region: Tensor, distance: float) -> Tensor:
 
 def shrunk(region: Tensor, distance: float) -> Tensor:
     """The region less everything within `distance` of its outside. The frame is not outside."""
-    return ~grown(~region, distance)
+    return grown(~region, distance).bitwise_not_()
 
 
 def _smeared(region: Tensor, down: int, right: int) -> Tensor:
@@ -43,8 +63,6 @@ def _smeared(region: Tensor, down: int, right: int) -> Tensor:
 
     ahead, behind = zip(overlap(down), overlap(right), strict=True)
     result = region.clone()
-    # Bytes, because torch vectorises their OR and not that of booleans.
-    source, target = region.view(torch.uint8), result.view(torch.uint8)
-    target[ahead] |= source[behind]
-    target[behind] |= source[ahead]
+    result[ahead].bitwise_or_(region[behind])
+    result[behind].bitwise_or_(region[ahead])
     return result

@@ -40,7 +40,7 @@ def trimap_from_mask(
     for index, plane in enumerate(masks):
         plane = 1 - plane.float() if invert else plane.float()
         peak = float(plane.amax().clamp(0.5, 1))
-        guidance[index] = banded(plane > 0.8 * peak, plane < 0.1 * peak, inner, outer).as_mask()
+        banded(plane > 0.8 * peak, plane < 0.1 * peak, inner, outer).as_mask(out=guidance[index])
         progress((index + 1) / len(masks))
     return guidance
 
@@ -48,7 +48,10 @@ def trimap_from_mask(
 def banded(subject: Tensor, background: Tensor, inner: float, outer: float) -> Known:
     """Draw both regions back from their edges, leaving a core in parts that would vanish."""
     core, reach = shrunk(subject, inner), 4 * inner
-    while inner >= 0.5 and is_any(lost := subject & ~grown(core, reach)):
+    lost = grown(core, reach).bitwise_not_().bitwise_and_(subject)
+    while inner >= 0.5 and is_any(lost):
         inner = inner // 2
-        core = core | (shrunk(subject, inner) & lost)
+        if is_any(rescued := shrunk(subject, inner).bitwise_and_(lost)):
+            core |= rescued
+            lost &= grown(rescued, reach).bitwise_not_()
     return Known(core, shrunk(background, outer))

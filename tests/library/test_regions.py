@@ -55,3 +55,12 @@ def test_soft_parts_of_a_mask_are_unknown_however_wide():
 def test_negative_widths_are_refused():
     with pytest.raises(InputError, match="0 or more"):
         trimap_from_mask(torch.ones(8, 8), inner=-1)
+
+
+@given(st.integers(1, 120), st.integers(1, 40), st.floats(0, 25), st.integers(0, 99))
+def test_growing_packed_slabs_is_growing_the_whole(height, width, distance, seed):
+    region = torch.rand(height, width, generator=torch.Generator().manual_seed(seed)) < 0.004
+    whole = grown(region, distance)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("comfyui_fgi_matting.morphology.PACK_FROM", 0)
+        assert torch.equal(grown(region, distance), whole)
