@@ -44,7 +44,7 @@ def develop(layers: Tensor, seed: int, photographic: bool) -> Batch:
         dice = Dice(seed, planes)
         # Cameras mix light, and editors mix stored values. Squaring stands in for the sRGB curve.
         in_light = torch.lerp(background.square(), foreground.square(), alpha).sqrt_()
-        image = torch.lerp(background, foreground, alpha).lerp_(in_light, dice.chance(0.55).float())
+        image = torch.lerp(background, foreground, alpha).lerp_(in_light, dice.chance(0.85).float())
         image = _compressed(dice, _grainy(dice, _graded(dice, image))).clamp_(0, 1)
     else:
         image = torch.lerp(background, foreground, alpha)

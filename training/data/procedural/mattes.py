@@ -41,7 +41,9 @@ def _veiled(random: Random, canvas: Array, strands: Array, light: Light) -> Arra
     """Shrink the canvas and add strands too fine, or too far out of focus, to be opaque."""
     veil = np.zeros_like(canvas)
     draw(random, veil, strands, 1, light)
-    behind = blur(shrink(veil), log_uniform(random, 0.2, 1.6)) * np.float32(random.uniform(0.4, 1))
+    if chance(random, 0.5):  # stray fibres catch more light than the mass does
+        veil[..., 1] = cv2.convertScaleAbs(veil[..., 1], alpha=random.uniform(1, 2))
+    behind = blur(shrink(veil), log_uniform(random, 0.15, 1.2)) * np.float32(random.uniform(0.3, 1))
     front = shrink(canvas)
     return cv2.convertScaleAbs(front + (1 - unit(front[..., :1])) * behind)
 
@@ -52,7 +54,7 @@ def hair(random: Random, size: int) -> Array:
         canvas[..., 0] &= ~body(random, size, 0, holes=0)
     length, light = log_uniform(random, 35, 240), Light(random, random.uniform(0.12, 0.5))
     curl = random.uniform(0.3, 1.3) * chance(random, 0.4)
-    thickness, mess = 1 + int(chance(random, 0.35)), log_uniform(random, 0.05, 0.35)
+    thickness, mess = 1 + int(chance(random, 0.2)), log_uniform(random, 0.05, 0.35)
     inner = scalp.grow(scalp.roots(120, 90), length, 0.05, curl / 2)
     draw(random, canvas, clump(random, inner, 10, 5, 1), 2, light)
     guides = scalp.grow(scalp.roots(int(log_uniform(random, 15, 130)), 14), length, mess, curl)
@@ -63,7 +65,7 @@ def hair(random: Random, size: int) -> Array:
     draw(
         random, canvas, scalp.grow(loose, length, random.uniform(0.25, 0.7), curl), thickness, light
     )
-    roots, tangle = scalp.roots(int(log_uniform(random, 20, 1200)), 8), random.uniform(0.25, 1)
+    roots, tangle = scalp.roots(int(log_uniform(random, 40, 1500)), 8), random.uniform(0.25, 1)
     return _veiled(random, canvas, scalp.grow(roots, length * 0.7, tangle, curl), light)
 
 
