@@ -6,7 +6,7 @@ from .guidance import Known, is_any
 from .morphology import grown, shrunk
 from .network import SFMNet
 from .progress import Progress, part_of
-from .resample import Size, any_in_blocks, reduced_picture, scaled_size
+from .resample import Size, any_in_blocks, pooled_picture, size_of
 from .tiled import paint_band
 from .trimap import banded
 
@@ -69,7 +69,7 @@ def _narrowed(
     network: SFMNet, picture: Tensor, trimap: Known, marks: Known, progress: Progress
 ) -> Known:
     """Settle what is plainly subject or background at half the size, where the network sees further."""
-    half = scaled_size(trimap.size, 0.5)
-    small = reduced_picture(picture, half)
+    small = pooled_picture(picture, 2)
+    half = size_of(small)
     alpha = matte_band(network, small, trimap.scaled(half), marks.scaled(half), progress)
     return marks.over(banded(alpha > 1 - FAINT, alpha < FAINT, *NARROWED).scaled(trimap.size))

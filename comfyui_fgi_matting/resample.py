@@ -45,11 +45,16 @@ def resized(pixels: Tensor, size: Size) -> Tensor:
 def reduced_picture(picture: Tensor, size: Size) -> Tensor:
     """A user's [H,W,C] picture as float32 RGB of another, usually smaller, size."""
     factor = max(1, min(picture.shape[0] // size[0], picture.shape[1] // size[1]) // 2)
+    return resized(pooled_picture(picture, factor), size)
+
+
+def pooled_picture(picture: Tensor, factor: int) -> Tensor:
+    """Like `reduced_picture`, by the means of square blocks, with no copy at the full size."""
     parts = [
         F.avg_pool2d(as_seen(picture[rows])[None].movedim(-1, 1), factor, ceil_mode=True)
         for rows in strips(size_of(picture), factor)
     ]
-    return resized(torch.cat(parts, dim=2)[0].movedim(0, -1), size)
+    return torch.cat(parts, dim=2)[0].movedim(0, -1)
 
 
 def any_in_blocks(region: Tensor, side: int) -> Tensor:
