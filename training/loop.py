@@ -103,8 +103,9 @@ class Run:
 
     def _batches(self, stream: Stream) -> Iterator[Layers]:
         workers, on_cuda = self.config.workers, self.device.type == "cuda"
-        if workers < 0:
-            workers = 0 if self.device.type == "cpu" else (os.cpu_count() or 1) // self.processes
+        if workers < 0:  # one core launches kernels, and one pins batches
+            spare = max(1, (os.cpu_count() or 1) // self.processes - 2)
+            workers = 0 if self.device.type == "cpu" else spare
         torch.backends.cudnn.benchmark = True
         steps = itertools.count(self.step)
         return iter(

@@ -1,6 +1,7 @@
 """The optimisers, their schedule, and gradient clipping."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
 import torch
@@ -24,26 +25,36 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
+            # Weights of one shape go together, since a GPU spends its time launching kernels.
+            by_shape = defaultdict(list)
             for weight in group["params"]:
-                state = self.state[weight]
-                if not state:
-                    state["velocity"] = torch.zeros_like(weight)
-                state["velocity"].lerp_(weight.grad, 1 - group["momentum"])
-                ahead = weight.grad.lerp(state["velocity"], group["momentum"]).flatten(1)
-                size = 0.2 * math.sqrt(max(ahead.shape))
-                weight.sub_(orthogonalised(ahead).reshape(weight.shape), alpha=group["lr"] * size)
+                by_shape[weight.shape].append(weight)
+            for weights in by_shape.values():
+                ahead = torch.stack([self._ahead(weight, group["momentum"]) for weight in weights])
+                matrices = ahead.flatten(2)
+                rate = group["lr"] * 0.2 * math.sqrt(max(matrices.shape[1:]))
+                changes = orthogonalised(matrices).reshape_as(ahead)
+                for weight, change in zip(weights, changes, strict=True):
+                    weight.sub_(change, alpha=rate)
+
+    def _ahead(self, weight: Any, momentum: float) -> Tensor:
+        """Nesterov's look ahead, after taking the weight's gradient into its velocity."""
+        state = self.state[weight]
+        if not state:
+            state["velocity"] = torch.zeros_like(weight)
+        return weight.grad.lerp(state["velocity"].lerp_(weight.grad, 1 - momentum), momentum)
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """Five Newton-Schulz steps, which bring the singular values to about 1."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonalised(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-12)
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Five Newton-Schulz steps, which bring the singular values of [B,m,n] to about 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-        matrix = torch.addmm(matrix, polynomial, matrix, beta=3.4445)
-    return matrix
+        gram = matrices @ matrices.mT
+        polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        matrices = torch.baddbmm(matrices, polynomial, matrices, beta=3.4445)
+    return matrices
 
 
 class Optimizers:
@@ -77,7 +88,7 @@ class Optimizers:
         if for_muon(True):
             self.parts.append(Muon(for_muon(True), momentum=0.93))
         self.scaler = torch.amp.GradScaler(self.weights[0].device.type, enabled=scale_loss)
-        self.warm_up = config.warm_up
+        self.warm_up, self.weight_decay = config.warm_up, config.weight_decay
         self.usual_norm = 0.0
 
     def step(self, loss: Tensor, progress: float) -> None:
@@ -93,10 +104,19 @@ class Optimizers:
                 0.02 if self.usual_norm else 1
             )
             for part in self.parts:
+                self._decay(part)
                 self.scaler.step(part)
         self.scaler.update()
         for part in self.parts:
             part.zero_grad()
+
+    @torch.no_grad()
+    def _decay(self, part: torch.optim.Optimizer) -> None:
+        """With no norm layers, a long run's weights would grow until fp16 overflows."""
+        for group in part.param_groups if self.weight_decay else ():
+            for weight in group["params"]:
+                if weight.ndim > 1:
+                    weight.mul_(1 - group["lr"] * self.weight_decay)
 
     def state_dict(self) -> dict[str, Any]:
         parts = [part.state_dict() for part in self.parts]

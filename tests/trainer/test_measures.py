@@ -77,11 +77,9 @@ def test_a_corrective_click_lands_in_the_mistake():
 
 
 def test_muon_evens_out_singular_values_and_the_schedule_is_a_cosine():
-    matrix = (
-        torch.randn(16, 64, generator=torch.Generator().manual_seed(0))
-        * torch.logspace(0, 1.5, 16)[:, None]
-    )
-    assert (torch.linalg.svdvals(orthogonalised(matrix.T)) - 1).abs().max() < 0.35
+    matrices = torch.randn(2, 64, 16, generator=torch.Generator().manual_seed(0))
+    matrices *= torch.logspace(0, 1.5, 16) * torch.tensor([1, 1e-3])[:, None, None]
+    assert (torch.linalg.svdvals(orthogonalised(matrices)) - 1).abs().max() < 0.35
     assert [schedule(p, 0.1) for p in (0.05, 0.1, 0.55, 1)] == pytest.approx([0.5, 1, 0.5, 0])
 
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Random = np.random.Generator
+Shape = tuple[int, int]
+"""Height and width."""
 
 
 @dataclass(frozen=True)

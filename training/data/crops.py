@@ -8,6 +8,7 @@ from .arrays import (
     Layer,
     Random,
     Sample,
+    Shape,
     blur,
     chance,
     depth_inside,
@@ -24,8 +25,6 @@ from .procedural.paint import any_colour, edge_lit, illustrated, paint, rimmed, 
 from .sources import Library
 from .subjects import PHOTO_KINDS, Photo, choose_subject
 from .warp import Window, kept_inside, on_edge, random_window
-
-Shape = tuple[int, int]
 
 
 def make_crop(

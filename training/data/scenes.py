@@ -3,15 +3,13 @@
 import cv2
 import numpy as np
 
-from .arrays import Array, Layer, Random, Sample, blur, chance, log_uniform, mix, over, unit
+from .arrays import Array, Layer, Random, Sample, Shape, blur, chance, log_uniform, mix, over, unit
 from .guidance import simulate
 from .procedural.mattes import KINDS as DRAWN_KINDS
 from .procedural.paint import any_colour, illustrated, paint, wash
 from .sources import Library
 from .subjects import PHOTO_KINDS, Photo, choose_subject
 from .warp import Window, kept_inside, random_window
-
-Shape = tuple[int, int]
 
 
 def make_scene(

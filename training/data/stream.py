@@ -1,24 +1,25 @@
-"""The batches of a run. Each depends only on the seed and its step, so a run resumes exactly."""
+"""The batches of a run. Each follows from the settings and its step, so a run resumes exactly."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.data import Dataset
+from torch.utils.data import Dataset, get_worker_info
 
 from ..config import Config
-from .arrays import Random, Sample, weighted_key
+from .arrays import Random, Sample, Shape, weighted_key
 from .crops import make_crop
 from .gca import make_gca_crop
 from .ptd import thickness_at
 from .scenes import make_scene
 from .sources import Library
 
-Maker = Callable[[Random, Library, tuple[int, int], str, float], Sample]
+Maker = Callable[[Random, Library, Shape, str, float], Sample]
 
 
 class Layers(NamedTuple):
@@ -40,36 +41,32 @@ class Stream(Dataset[Layers]):
         config = self.config
         random = np.random.default_rng([config.seed, self.rank, step])
         progress = step / config.steps if config.steps else float(self.progress)
-        thickness = thickness_at(progress, config.ptd_decay)
+        thickness, library = thickness_at(progress, config.ptd_decay), self._library_at(step)
+
+        def batch(maker: Maker, count: int, shape: Shape, kinds: dict[str, float]) -> Tensor:
+            layers = np.empty((count, 9, *shape), np.uint8)
+
+            def fill(index: int, own: Random) -> None:
+                sample = maker(own, library, shape, weighted_key(own, kinds), thickness)
+                colours = [*cv2.split(sample.foreground), *cv2.split(sample.background)]
+                layers[index] = [*colours, sample.alpha, sample.guidance, sample.labelled]
+
+            with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+                list(pool.map(fill, range(count), random.spawn(count)))
+            return torch.from_numpy(layers)
 
         size = config.crop_sizes[step % len(config.crop_sizes)]
         count = max(1, round(config.crops * (config.crop_sizes[0] / size) ** 2))
         maker = make_gca_crop if config.augmentation == "gca" else make_crop
-        crops = self._batch(random, maker, count, (size, size), config.crop_guidance, thickness)
+        crops = batch(maker, count, (size, size), config.crop_guidance)
 
         stretch = 32 * int(random.integers(-1, 2))
         shape = (config.scene_size - stretch, config.scene_size + stretch)
-        scenes = self._batch(
-            random, make_scene, config.scenes, shape, config.scene_guidance, thickness
-        )
+        scenes = batch(make_scene, config.scenes, shape, config.scene_guidance)
         return Layers(crops, scenes, int(random.integers(2**62)))
 
-    def _batch(
-        self,
-        random: Random,
-        maker: Maker,
-        count: int,
-        shape: tuple[int, int],
-        kinds: dict[str, float],
-        thickness: float,
-    ) -> Tensor:
-        layers = np.empty((count, 9, *shape), np.uint8)
-
-        def fill(index: int, own: Random) -> None:
-            sample = maker(own, self.library, shape, weighted_key(own, kinds), thickness)
-            colours = [*cv2.split(sample.foreground), *cv2.split(sample.background)]
-            layers[index] = [*colours, sample.alpha, sample.guidance, sample.labelled]
-
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            list(pool.map(fill, range(count), random.spawn(count)))
-        return torch.from_numpy(layers)
+    def _library_at(self, step: int) -> Library:
+        """Workers take steps in turn. Each gets its own share of the mattes, to draw just once."""
+        worker, seeds = get_worker_info(), self.library.seeds
+        shares = min(worker.num_workers, len(seeds)) if worker else 1
+        return replace(self.library, seeds=seeds[step % shares :: shares])
