@@ -8,6 +8,9 @@ from statistics import median
 
 from torch import Tensor
 
+from comfyui_fgi_matting import trimap_from_mask
+from comfyui_fgi_matting.drawing import draw_guidance
+from comfyui_fgi_matting.marks import parse_marks
 from tests.comfy_server import ComfyServer, Node
 
 from .large import hairy_disc
@@ -16,22 +19,31 @@ from .memory import Peak
 FIRST_CLICK = '{"positive": [{"x": 0.5, "y": 0.5}]}'
 
 
-def node_seconds(comfy: ComfyServer, node: Node) -> float:
-    return median(comfy.seconds_in(node) for _ in range(3))
-
-
 def nodes_for(height: int, width: int) -> list[Node]:
     image, alpha, _, guidance = hairy_disc(height, width)
-    model, clicks = Node("LoadFGIModel"), Node("ClickGuidance", image=image, marks=FIRST_CLICK)
+    clicks = draw_guidance(image, parse_marks(FIRST_CLICK, (height, width)))
     return [
-        clicks,
+        Node("ClickGuidance", image=image, marks=FIRST_CLICK),
         Node("ScribbleGuidance", image=image, guidance=guidance["thin band"], marks=FIRST_CLICK),
         Node("TrimapFromMask", mask=alpha),
         Node("TrimapFromMask", mask=alpha, image=image),
         Node("FindSubject", image=image, guidance=clicks, sam_model="none (no download)"),
-        Node("FGIMatte", model=model, image=image, guidance=Node("TrimapFromMask", mask=alpha)),
+        Node("FGIMatte", model=Node("LoadFGIModel"), image=image, guidance=trimap_from_mask(alpha)),
         Node("ComposeForeground", image=image, alpha=alpha),
     ]
+
+
+def growth(comfy: ComfyServer, *sizes: tuple[int, int]) -> None:
+    """Each node's time at two sizes, by the server's clock."""
+    megapixels = [height * width / 1e6 for height, width in sizes]
+    for nodes in zip(*(nodes_for(*size) for size in sizes), strict=True):
+        small, large = (
+            median(comfy.run(Node("ProbeSeconds", value=node)) for _ in range(7)) for node in nodes
+        )
+        print(
+            f"{nodes[0].kind}({', '.join(nodes[0].inputs)}): {1000 * small:.1f} ms at "
+            f"{megapixels[0]:.1f} MP, {large / small:.1f}x that at {megapixels[1]:.1f} MP"
+        )
 
 
 def clip(comfy: ComfyServer, image: Tensor, mask: Tensor, frames: int) -> None:
@@ -58,10 +70,8 @@ def main() -> None:
     ):
         [load] = re.findall(r"([\d.]+) seconds: .*FGI-Matting", comfy.log.read_text())
         print(f"loading the pack, by ComfyUI's log: {load} s")
-        for small, large in zip(nodes_for(720, 1280), nodes_for(2277, 4048), strict=True):
-            before, after = node_seconds(comfy, small), node_seconds(comfy, large)
-            name = f"{small.kind}({', '.join(small.inputs)})"
-            print(f"{name}: {before:.3f} s at 0.9 MP, {after / before:.1f}x that at 9.2 MP")
+        growth(comfy, (720, 1280), (2277, 4048))
+        growth(comfy, (1366, 2429), (4320, 7680))
         scene = hairy_disc(1080, 1920)
         for frames in (30, 300):
             clip(comfy, scene.image, scene.alpha, frames)

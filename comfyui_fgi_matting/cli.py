@@ -82,7 +82,7 @@ class Cutter:
             guidance = find_subject(self.model, self.sam, image, guidance)
         cutout = cut_out(image, matte(self.model, image, guidance))[0]
         pixels = torch.empty(cutout.shape, dtype=torch.uint8)
-        for rows in strips(size_of(cutout)):
+        for rows in strips(cutout):
             pixels[rows] = cutout[rows].mul_(255).round_()
         with replacing(job.output) as file:
             Image.fromarray(pixels.numpy()).save(

@@ -9,10 +9,10 @@ from torch import Tensor
 
 from .backdrops import FITS, blurred_without_subject, fitted
 from .errors import InputError
-from .foreground import unmix
+from .foreground import unmixed
 from .inputs import as_images, as_masks, batch_size, check_size, frame
 from .progress import Progress, part_of, quiet
-from .resample import Size, resized, scaled_size, size_of, strips
+from .resample import resized, scaled_size, size_of, strips
 
 BACKDROPS = ("colour", "blurred original", "nothing")
 
@@ -44,16 +44,7 @@ class Composition(NamedTuple):
 def cut_out(image: Tensor, alpha: Tensor, *, progress: Progress = quiet) -> Tensor:
     """RGBA [B,H,W,4]: the foreground colour, and `alpha` times the image's own transparency."""
     images = as_images(image)
-    alphas = as_masks(alpha, "alpha", like=images)
-    count, size = batch_size(image=images, alpha=alphas), size_of(images[0])
-    cutouts = torch.empty((count, *size, 4), dtype=torch.float32, device=images.device)
-    for index, cutout in enumerate(cutouts):
-        picture, plane = frame(images, index), resized(frame(alphas, index).to(images.device), size)
-        unmix(picture, plane, cutout[..., :3], part_of(progress, index, count))
-        cutout[..., 3].copy_(plane).clamp_(0, 1)
-        if picture.shape[2] == 4:
-            cutout[..., 3] *= picture[..., 3].clamp(0, 1)
-    return cutouts
+    return unmixed(images, as_masks(alpha, "alpha", like=images), 4, progress)
 
 
 @torch.no_grad()
@@ -67,7 +58,8 @@ def compose(
 ) -> Composition:
     images = as_images(image)
     backgrounds = None if background is None else as_images(background, "background")
-    count = batch_size(image=images, alpha=as_masks(alpha, "alpha", images), background=backgrounds)
+    alphas = as_masks(alpha, "alpha", like=images)
+    count = batch_size(image=images, alpha=alphas, background=backgrounds)
     if staging.backdrop not in BACKDROPS or staging.fit not in FITS or not staging.scale > 0:
         raise InputError(
             f"The backdrop must be one of {BACKDROPS}, the fit one of {FITS}, and the scale above 0."
@@ -79,12 +71,15 @@ def compose(
         scale *= min(canvas_size[0] / size[0], canvas_size[1] / size[1])
     placed_size = scaled_size(size, scale)
     check_size(placed_size[1], placed_size[0], "The scaled subject")
-    colour = _parsed_colour(staging.colour).to(images.device)
-    cutouts = cut_out(images, alpha, progress=part_of(progress, 0, 2))
+    # A whole row of it copies several times faster than one pixel does.
+    colour = _parsed_colour(staging.colour).to(images.device).repeat(canvas_size[1], 1)
+    cutouts = unmixed(images, alphas, 4, part_of(progress, 0, 2))
     channels = 4 if backgrounds is None and staging.backdrop == "nothing" else 3
     if channels == 4 and (scale, staging.offset_x, staging.offset_y) == (1, 0, 0):
         return Composition(cutouts, cutouts, cutouts[..., :3])  # a copy of a long clip is gigabytes
-    composites = cutouts.new_zeros((count, *canvas_size, channels))
+    composites = torch.empty(
+        (count, *canvas_size, channels), dtype=torch.float32, device=images.device
+    )
     for index, canvas in enumerate(composites):
         cutout = frame(cutouts, index)
         if backgrounds is not None:
@@ -96,6 +91,8 @@ def compose(
             )
         elif staging.backdrop == "colour":
             canvas.copy_(colour)
+        else:
+            canvas.zero_()
         _lay(resized(cutout, placed_size), canvas, staging.offset_x, staging.offset_y)
         progress(0.5 + 0.5 * (index + 1) / count)
     return Composition(composites, cutouts, cutouts[..., :3])
@@ -126,6 +123,5 @@ def _lay(layer: Tensor, canvas: Tensor, offset_x: float, offset_y: float) -> Non
     if layer.shape[2] == canvas.shape[2]:
         canvas.copy_(layer)
         return
-    size: Size = size_of(layer)
-    for rows in strips(size):
+    for rows in strips(canvas):
         canvas[rows].lerp_(layer[rows, :, :3], layer[rows, :, 3:])

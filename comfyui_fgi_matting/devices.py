@@ -1,6 +1,7 @@
 """Which device to run on, and in what precision."""
 
 import torch
+from torch import nn
 
 from .errors import InputError
 
@@ -34,3 +35,7 @@ def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
     if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
         return torch.bfloat16
     return torch.float32
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device

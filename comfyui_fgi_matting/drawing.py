@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from .guidance import Known
-from .inputs import as_images, as_masks, batch_size, frame
+from .inputs import as_masks, as_unread_images, batch_size, frame
 from .marks import Mark, Point
 from .progress import Progress, quiet
-from .resample import Size, nearest, size_of
+from .resample import Size, nearest, size_of, strips
 
 CODES = {"erase": 0, "subject": 1, "background": 2, "unknown": 3}
+GREYS = {"subject": 1, "background": 0, "unknown": 0.5}
 THINNEST = 0.71
 """The least radius that always covers a pixel's middle, so that no mark falls between pixels."""
 
@@ -31,7 +32,7 @@ def draw_guidance(
 
     It has one frame, which `matte` reuses, unless one of the masks has more.
     """
-    images = as_images(image)
+    images = as_unread_images(image)
     given = {
         "guidance": guidance,
         "foreground_mask": foreground_mask,
@@ -43,18 +44,32 @@ def draw_guidance(
     batch_size(image=images, **layers)
     size, count = size_of(images[0]), max(map(len, layers.values()), default=1)
     codes = torch.from_numpy(rasterised(marks, size)).to(images.device)
-    drawn = Known(codes == CODES["subject"], codes == CODES["background"])
-    opened = codes == CODES["unknown"]
-    result = torch.empty((count, *size), device=images.device)
+    result = torch.empty((count, *size), dtype=torch.float32, device=images.device)
     for index, plane in enumerate(result):
-        current = {name: frame(masks, index).to(images.device) for name, masks in layers.items()}
-        Known.read(current.get("guidance"), size, images.device).as_mask(out=plane)
-        for name, value in (("foreground_mask", 1), ("background_mask", 0)):
-            if name in current:
-                plane.masked_fill_(nearest(current[name] > 0.5, size), value)
-        drawn.imposed_on(plane).masked_fill_(opened, 0.5)
+        planes = {
+            name: nearest(frame(masks, index).to(images.device), size)
+            for name, masks in layers.items()
+        }
+        for rows in strips(plane):
+            _fill(plane[rows], codes[rows], **{name: p[rows] for name, p in planes.items()})
         progress((index + 1) / count)
     return result
+
+
+def _fill(
+    result: Tensor,
+    codes: Tensor,
+    guidance: Tensor | None = None,
+    foreground_mask: Tensor | None = None,
+    background_mask: Tensor | None = None,
+) -> None:
+    Known.read(guidance, size_of(result), result.device).as_mask(out=result)
+    for mask, value in ((foreground_mask, 1), (background_mask, 0)):
+        if mask is not None:
+            result.masked_fill_(mask > 0.5, value)
+    if codes.amax():
+        for label, grey in GREYS.items():
+            result.masked_fill_(codes == CODES[label], grey)
 
 
 def rasterised(marks: list[Mark], size: Size) -> NDArray[np.uint8]:

@@ -12,12 +12,12 @@ from .arbiter import arbitrate
 from .band import trimap_around
 from .boxes import Box
 from .errors import InputError
+from .frames import open_frames
 from .guidance import Known, is_any
-from .inputs import as_images, as_masks, batch_size, frame
 from .network import SFMNet
 from .progress import Progress, quiet
 from .proposals import propose
-from .resample import Size, size_of
+from .resample import Size
 from .sam import Sam
 from .subject import obeying, subject_odds, survey_size
 
@@ -36,21 +36,14 @@ def find_subject(
     progress: Progress = quiet,
 ) -> Tensor:
     """Denser guidance [B,H,W] that keeps every mark. Without `sam`, our network decides alone."""
-    images = as_images(image)
-    guides = None if guidance is None else as_masks(guidance, "guidance", like=images)
     frame_boxes = None if boxes is None else torch.arange(len(boxes))
-    count, size = batch_size(image=images, guidance=guides, bboxes=frame_boxes), size_of(images[0])
-    device = next(network.parameters()).device
-    result = torch.empty((count, *size), device=images.device)
-    for index in range(count):
-        known = Known.read(None if guides is None else frame(guides, index), size, device)
-        own_boxes = (
-            None if boxes is None else [_within(box, size) for box in boxes[index % len(boxes)]]
-        )
-        odds = _odds(network, sam, frame(images, index), known, own_boxes)
-        known.over(trimap_around(odds, size)).as_mask(out=result[index])
-        progress((index + 1) / count)
-    return result
+    results, frames = open_frames(network, image, guidance, progress, bboxes=frame_boxes)
+    for index, frame in enumerate(frames):
+        known, size = frame.known, frame.known.size
+        own = None if boxes is None else [_within(box, size) for box in boxes[index % len(boxes)]]
+        odds = _odds(network, sam, frame.picture, known, own)
+        known.over(trimap_around(odds, size)).as_mask(out=frame.result)
+    return results
 
 
 def _odds(
@@ -60,14 +53,14 @@ def _odds(
     if boxes == [] and not is_any(known.subject):  # a detector found nothing in this frame
         return marks.subject.float()
     odds = subject_odds(network, picture, known.over(_fence(boxes, known)) if boxes else known)
-    if sam is not None:
-        sam.look_at(picture)
-        height, width = known.size
-        corners = torch.tensor(boxes or []).view(-1, 2, 2) / torch.tensor([width, height])
-        marks_here = Known(marks.subject.cpu(), marks.background.cpu())
-        proposals = propose(sam, marks_here, odds.cpu(), corners)
-        odds = arbitrate(proposals, marks_here, odds.cpu()).to(odds.device)
-    return obeying(marks, odds)
+    if sam is None:
+        return odds
+    sam.look_at(picture)
+    height, width = known.size
+    corners = torch.tensor(boxes or []).view(-1, 2, 2) / torch.tensor([width, height])
+    marks_here = Known(marks.subject.cpu(), marks.background.cpu())
+    proposals = propose(sam, marks_here, odds.cpu(), corners)
+    return obeying(marks, arbitrate(proposals, marks_here, odds.cpu()).to(odds.device))
 
 
 def _within(box: Box, size: Size) -> Box:

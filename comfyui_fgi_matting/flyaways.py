@@ -4,12 +4,11 @@ import torch
 from torch import Tensor
 
 from .band import matte_band
+from .frames import open_frames
 from .guidance import Known
-from .inputs import as_images, as_masks, batch_size, frame
 from .morphology import grown, shrunk
 from .network import SFMNet
-from .progress import Progress, part_of, quiet
-from .resample import size_of
+from .progress import Progress, quiet
 
 VISIBLE = 0.25
 THICKEST = 0.005
@@ -27,22 +26,14 @@ def find_flyaways(
     For trimaps from `trimap_from_mask`. Segmenters miss strands but seldom solid parts, so anything
     thick stays background. The shapes are as for `matte`.
     """
-    images = as_images(image)
-    guides = as_masks(guidance, "guidance", like=images)
-    count, size = batch_size(image=images, guidance=guides), size_of(images[0])
-    device = next(model.parameters()).device
-    result = torch.empty((count, *size), device=images.device)
-    for index in range(count):
-        trimap, report = (
-            Known.read(frame(guides, index), size, device),
-            part_of(progress, index, count),
-        )
+    results, frames = open_frames(model, image, guidance, progress)
+    for frame in frames:
+        trimap = frame.known
         only_subject = Known(trimap.subject, torch.zeros_like(trimap.background))
-        alpha = matte_band(model, frame(images, index), trimap, only_subject, report)
+        alpha = matte_band(model, frame.picture, trimap, only_subject, frame.progress)
         opened = grown(_strands(alpha) & trimap.background, CORRIDOR)
-        Known(trimap.subject, trimap.background & ~opened).as_mask(out=result[index])
-        report(1)
-    return result
+        Known(trimap.subject, trimap.background & ~opened).as_mask(out=frame.result)
+    return results
 
 
 def _strands(alpha: Tensor) -> Tensor:

@@ -31,32 +31,45 @@ def estimate_foreground(image: Tensor, alpha: Tensor, *, progress: Progress = qu
     cut-out brings no fringe back and the removed background is not hidden in it.
     """
     images = as_images(image)
-    alphas = as_masks(alpha, "alpha", like=images)
+    return unmixed(images, as_masks(alpha, "alpha", like=images), 3, progress)
+
+
+def unmixed(images: Tensor, alphas: Tensor, channels: int, progress: Progress) -> Tensor:
+    """From checked batches. A fourth channel is alpha, times the image's own transparency."""
     count, size = batch_size(image=images, alpha=alphas), size_of(images[0])
-    result = torch.empty((count, *size, 3), dtype=torch.float32, device=images.device)
-    for index in range(count):
-        plane = resized(frame(alphas, index).to(images.device), size)
-        unmix(frame(images, index), plane, result[index], part_of(progress, index, count))
-    return result
+    results = torch.empty((count, *size, channels), dtype=torch.float32, device=images.device)
+    for index, result in enumerate(results):
+        alpha = resized(frame(alphas, index).to(images.device), size)
+        _unmix(frame(images, index), alpha, result, part_of(progress, index, count))
+    return results
 
 
-def unmix(picture: Tensor, alpha: Tensor, out: Tensor, progress: Progress = quiet) -> None:
-    """Write one frame's foreground colour into `out` [H,W,3]."""
-    size = size_of(alpha)
-    moments = torch.cat([_moments(picture[rows], alpha[rows]) for rows in strips(size, BLOCK)], 1)
+def _unmix(picture: Tensor, alpha: Tensor, out: Tensor, progress: Progress) -> None:
+    height, width = size_of(alpha)
+    moments = out.new_empty(9, -(-height // BLOCK), -(-width // BLOCK))
+    for rows in strips(alpha, BLOCK):
+        moments[:, rows.start // BLOCK : -(-rows.stop // BLOCK)] = _moments(
+            picture[rows], alpha[rows]
+        )
     smooth = _solve(moments)
-    for rows in strips(size, BLOCK):
-        first = max(rows.start // BLOCK - 1, 0)
-        coarse = smooth[None, :, first : -(-rows.stop // BLOCK) + 1]
-        fine = F.interpolate(coarse, scale_factor=BLOCK, mode="bilinear")[0]
-        front, back = fine[:, rows.start - first * BLOCK :][
-            :, : rows.stop - rows.start, : size[1]
-        ].split(3)
+    for rows in strips(alpha, BLOCK):
+        front, back = _enlarged(smooth, BLOCK, rows, width).split(3)
         seen, cover = _planes(picture[rows], alpha[rows])
         share = cover / (cover.square() + (1 - cover).square() + SLACK * (1 - cover))
         front = torch.addcmul(front, share, seen - torch.lerp(back, front, cover))
-        out[rows] = front.clamp_(0, 1).lerp_(seen, cover.floor()).movedim(0, -1)
-        progress(rows.stop / size[0])
+        out[rows, :, :3] = front.clamp_(0, 1).lerp_(seen, cover.floor()).movedim(0, -1)
+        if out.shape[2] == 4:
+            own = picture[rows, :, 3].clamp(0, 1) if picture.shape[2] == 4 else 1
+            out[rows, :, 3] = cover[0] * own
+        progress(rows.stop / height)
+
+
+def _enlarged(planes: Tensor, factor: int, rows: slice, width: int) -> Tensor:
+    """Some rows of the planes at `factor` times their size."""
+    first = max(rows.start // factor - 1, 0)
+    coarse = planes[None, :, first : -(-rows.stop // factor) + 1]
+    fine = F.interpolate(coarse, scale_factor=factor, mode="bilinear")[0]
+    return fine[:, rows.start - first * factor : rows.stop - first * factor, :width]
 
 
 def _planes(picture: Tensor, alpha: Tensor) -> tuple[Tensor, Tensor]:
@@ -86,16 +99,22 @@ def _solve(moments: Tensor) -> Tensor:
     if height * width == 1:
         above = (moments[3:6] + moments[6:]).repeat(2, 1, 1)
     else:
-        coarser = _solve(_pooled(moments, 2))
-        above = F.interpolate(coarser[None], scale_factor=2, mode="bilinear")[0, :, :height, :width]
-    aa, ab, bb, a_seen, b_seen = _blurred(moments).split([1, 1, 1, 3, 3])
-    aa, bb = aa + LEAN, bb + LEAN
-    a_seen, b_seen = a_seen.add(above[:3], alpha=LEAN), b_seen.add(above[3:], alpha=LEAN)
-    solved = torch.cat([bb * a_seen - ab * b_seen, aa * b_seen - ab * a_seen])
-    return solved.div_(aa * bb - ab * ab).clamp_(0, 1)
+        above = _solve(_pooled(moments, 2))
+    solved = moments.new_empty(6, height, width)
+    for rows in strips(moments.movedim(0, -1)):
+        aa, ab, bb, a_seen, b_seen = _blurred(moments, rows).split([1, 1, 1, 3, 3])
+        front, back = _enlarged(above, 2, rows, width).split(3)
+        aa, bb = aa + LEAN, bb + LEAN
+        a_seen, b_seen = a_seen.add(front, alpha=LEAN), b_seen.add(back, alpha=LEAN)
+        both = torch.cat([bb * a_seen - ab * b_seen, aa * b_seen - ab * a_seen])
+        solved[:, rows] = both.div_(aa * bb - ab * ab).clamp_(0, 1)
+    return solved
 
 
-def _blurred(planes: Tensor) -> Tensor:
-    padded = F.pad(planes, (1, 1, 1, 1), mode="replicate")
-    rows = (padded[:, :-2] + padded[:, 2:]).add_(padded[:, 1:-1], alpha=2)
-    return (rows[..., :-2] + rows[..., 2:]).add_(rows[..., 1:-1], alpha=2).div_(16)
+def _blurred(planes: Tensor, rows: slice) -> Tensor:
+    """Some rows of the planes, blurred by a 3x3 tent."""
+    at_top, at_bottom = int(rows.start == 0), int(rows.stop == planes.shape[1])
+    seen = planes[:, max(rows.start - 1, 0) : rows.stop + 1]
+    padded = F.pad(seen, (1, 1, at_top, at_bottom), mode="replicate")
+    down = (padded[:, :-2] + padded[:, 2:]).add_(padded[:, 1:-1], alpha=2)
+    return (down[..., :-2] + down[..., 2:]).add_(down[..., 1:-1], alpha=2).div_(16)

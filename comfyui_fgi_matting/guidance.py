@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from .resample import Size, nearest, resized_region, size_of
+from .resample import Size, nearest, resized_region, size_of, strips
 
 # Halfway to the greys that people paint unknown with, 102 to 128, to allow for JPEG and soft edges.
 BACKGROUND_BELOW, SUBJECT_ABOVE = 0.22, 0.75
@@ -38,8 +38,15 @@ class Known:
         return ~(self.subject | self.background)
 
     def as_mask(self, out: Tensor | None = None) -> Tensor:
-        halves = (1 + self.subject.view(torch.uint8)).sub_(self.background.view(torch.uint8))
-        return (halves.float() if out is None else out.copy_(halves)).mul_(0.5)
+        out = (
+            torch.empty(self.size, dtype=torch.float32, device=self.subject.device)
+            if out is None
+            else out
+        )
+        subject, background = self.subject.view(torch.uint8), self.background.view(torch.uint8)
+        for rows in strips(out):
+            out[rows].copy_((1 + subject[rows]).sub_(background[rows])).mul_(0.5)
+        return out
 
     def __getitem__(self, window: tuple[slice, slice]) -> "Known":
         return Known(self.subject[window], self.background[window])

@@ -11,6 +11,13 @@ MAX_PIXELS = 2**28
 
 def as_images(image: Tensor, name: str = "image") -> Tensor:
     """A [B,H,W,C] view with 1, 3 or 4 channels."""
+    images = as_unread_images(image, name)
+    _refuse_nan(images, name)
+    return images
+
+
+def as_unread_images(image: Tensor, name: str = "image") -> Tensor:
+    """Like `as_images`, for work that needs only their shape."""
     if not isinstance(image, Tensor) or not image.is_floating_point():
         raise InputError(f"`{name}` must be a float tensor with values from 0 to 1.")
     images = image[None] if image.ndim == 3 else image
@@ -19,7 +26,7 @@ def as_images(image: Tensor, name: str = "image") -> Tensor:
             f"`{name}` has shape {list(image.shape)}. It must be [batch, height, width, channels], "
             "with 1, 3 or 4 channels."
         )
-    _check_contents(images, name)
+    _check_shape(images, name)
     return images
 
 
@@ -32,19 +39,23 @@ def as_masks(mask: Tensor, name: str, like: Tensor | None = None) -> Tensor:
         raise InputError(
             f"`{name}` has shape {list(mask.shape)}. It must be [batch, height, width]."
         )
-    _check_contents(masks, name)
+    _check_shape(masks, name)
+    _refuse_nan(masks, name)
     if like is not None and masks.shape[1:] != like.shape[1:3]:
         _check_fit(masks, name, like)
     return masks
 
 
-def _check_contents(batch: Tensor, name: str) -> None:
+def _check_shape(batch: Tensor, name: str) -> None:
     height, width = batch.shape[1:3]
     if not batch.numel():
         raise InputError(
             f"`{name}` is empty: its shape is {list(batch.shape)}. Check what made it."
         )
     check_size(width, height, f"`{name}`")
+
+
+def _refuse_nan(batch: Tensor, name: str) -> None:
     if any(frame.amax().isnan() for frame in batch):
         raise InputError(f"`{name}` holds NaN values. Check what made it.")
 

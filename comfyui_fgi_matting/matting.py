@@ -5,11 +5,11 @@ from torch import Tensor
 
 from .band import matte_band, trimap_around
 from .errors import InputError
+from .frames import open_frames
 from .guidance import Known, is_any
-from .inputs import as_images, as_masks, batch_size, frame
 from .morphology import shrunk
 from .network import SFMNet
-from .progress import Progress, part_of, quiet
+from .progress import Progress, quiet
 from .resample import any_in_blocks, nearest, size_of
 from .subject import subject_odds
 
@@ -32,18 +32,10 @@ def matte(
     main subject. Either batch may be of one frame, which is reused. Marked pixels come out exactly
     0 or 1. The inputs are not changed. Raises `InputError` on input that cannot be used.
     """
-    images = as_images(image)
-    guides = None if guidance is None else as_masks(guidance, "guidance", like=images)
-    count, size = batch_size(image=images, guidance=guides), size_of(images[0])
-    device = next(model.parameters()).device
-    alphas = torch.empty((count, *size), dtype=torch.float32, device=images.device)
-    for index in range(count):
-        guide = None if guides is None else frame(guides, index)
-        known = Known.read(guide, size if guide is None else size_of(guide), device)
-        _refuse_hard_mask(known)
-        report = part_of(progress, index, count)
-        alphas[index] = _matte_frame(model, frame(images, index), known.scaled(size), report)
-        report(1)
+    alphas, frames = open_frames(model, image, guidance, progress)
+    for frame in frames:
+        _refuse_hard_mask(frame.given)
+        frame.result.copy_(_matte_frame(model, frame.picture, frame.known, frame.progress))
     return alphas
 
 

@@ -14,17 +14,28 @@ def grown(region: Tensor, distance: float) -> Tensor:
     The brush is an octagon, within 5% of a disc. It is the sum of four line segments, and a
     segment takes only a few shifts, each twice as long as the last.
     """
+    return _spread(region, distance, flip=0)
+
+
+def shrunk(region: Tensor, distance: float) -> Tensor:
+    """The region less everything within `distance` of its outside. The frame is not outside."""
+    return _spread(region, distance, flip=1)
+
+
+def _spread(region: Tensor, distance: float, flip: int) -> Tensor:
+    """Grow the set pixels, or with `flip` the clear ones."""
     distance, pixels = min(distance, sum(region.shape)), region.view(torch.uint8)
     slab, halo = -(-len(region) // 8), round(distance)
-    if region.numel() < PACK_FROM or halo > 2 * slab:
-        return _grown_bits(pixels, distance).view(torch.bool)
+    if not region.is_cpu or region.numel() < PACK_FROM or halo > 2 * slab:
+        return (_grown_bits(pixels ^ flip, distance) ^ flip).view(torch.bool)
     # Eight slabs of rows, one in each bit of a byte, are grown for the price of one.
     packed = pixels.new_zeros(slab + 2 * halo, region.shape[1])
     for bit in range(8):
         top = bit * slab - halo
         rows = pixels[max(top, 0) : top + len(packed)]
-        packed[max(-top, 0) :][: len(rows)].add_(rows, alpha=1 << bit)
-    packed, result = _grown_bits(packed, distance)[halo:], pixels.new_empty(region.shape)
+        packed[max(-top, 0) :][: len(rows)].add_(rows ^ flip, alpha=1 << bit)
+    packed = _grown_bits(packed, distance)[halo:] ^ (255 * flip)
+    result = pixels.new_empty(region.shape)
     for bit, rows in enumerate(result.split(slab)):
         torch.bitwise_and(packed[: len(rows)] >> bit, 1, out=rows)
     return result.view(torch.bool)
@@ -49,11 +60,6 @@ def _grown_bits(region: Tensor, distance: float) -> Tensor:
             result = _smeared(result, down * step, right * step)
             covered += step
     return result[pad : pad + region.shape[0], pad : pad + region.shape[1]]
-
-
-def shrunk(region: Tensor, distance: float) -> Tensor:
-    """The region less everything within `distance` of its outside. The frame is not outside."""
-    return grown(~region, distance).bitwise_not_()
 
 
 def _smeared(region: Tensor, down: int, right: int) -> Tensor:

@@ -11,7 +11,7 @@ from .inputs import as_seen
 Size = tuple[int, int]
 """Height and width."""
 
-STRIP_PIXELS = 2**18
+CPU_STRIP_PIXELS, GPU_STRIP_PIXELS = 2**18, 2**22
 
 
 def size_of(pixels: Tensor) -> Size:
@@ -23,10 +23,12 @@ def scaled_size(size: Size, scale: float, multiple: int = 1) -> Size:
     return height, width
 
 
-def strips(size: Size, multiple: int = 1) -> Iterator[slice]:
-    """Runs of rows that are small enough to stay in a processor's cache."""
-    rows = max(1, STRIP_PIXELS // size[1] // multiple) * multiple
-    return (slice(top, min(top + rows, size[0])) for top in range(0, size[0], rows))
+def strips(pixels: Tensor, multiple: int = 1) -> Iterator[slice]:
+    """Runs of rows that stay in a CPU's cache, or that are worth a GPU's launching a kernel for."""
+    height, width = size_of(pixels)
+    most = CPU_STRIP_PIXELS if pixels.is_cpu else GPU_STRIP_PIXELS
+    rows = max(1, most // width // multiple) * multiple
+    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
 
 
 def resized(pixels: Tensor, size: Size) -> Tensor:
@@ -52,7 +54,7 @@ def pooled_picture(picture: Tensor, factor: int) -> Tensor:
     """Like `reduced_picture`, by the means of square blocks, with no copy at the full size."""
     parts = [
         F.avg_pool2d(as_seen(picture[rows])[None].movedim(-1, 1), factor, ceil_mode=True)
-        for rows in strips(size_of(picture), factor)
+        for rows in strips(picture, factor)
     ]
     return torch.cat(parts, dim=2)[0].movedim(0, -1)
 

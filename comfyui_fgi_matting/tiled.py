@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .devices import device_of
 from .guidance import Known
 from .inputs import as_seen
 from .network import PRESETS, SFMNet
@@ -30,7 +31,7 @@ def bytes_per_pixel(network: SFMNet) -> int:
 
 def tile_cells(network: SFMNet) -> int:
     """The largest tile, in cells, that suits the device and its free memory."""
-    device = next(network.parameters()).device
+    device = device_of(network)
     if device.type == "cuda":
         cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
         free, most = torch.cuda.mem_get_info(device)[0] + cached, 64 * 64
@@ -105,9 +106,10 @@ def run_padded(network: SFMNet, picture: Tensor, guidance: Tensor) -> Tensor:
     for axis, side in enumerate((height, width)):
         if extra := -side % network.architecture.stride:
             # numpy's reflection, unlike torch's, may be longer than the picture.
-            places = torch.from_numpy(np.pad(np.arange(side), (0, extra), "reflect")[side:])
+            mirror = np.pad(np.arange(side), (0, extra), "reflect")[side:]
+            places = torch.from_numpy(mirror).to(picture.device, non_blocking=picture.is_cuda)
             picture, guidance = (
-                torch.cat([planes, planes.index_select(axis, places.to(planes.device))], axis)
+                torch.cat([planes, planes.index_select(axis, places)], axis)
                 for planes in (picture, guidance)
             )
     return network(picture[None].movedim(-1, 1), guidance[None, None])[0, 0, :height, :width]

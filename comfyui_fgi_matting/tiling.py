@@ -47,6 +47,9 @@ def plan_tiles(wanted: NDArray[np.bool_], most_cells: int, call_cost: int) -> li
 
     def cover(tile: Tile) -> list[Tile]:
         top, bottom, left, right = tile.top, tile.bottom, tile.left, tile.right
+        most_saved = cost(tile) - wanted[top:bottom, left:right].sum()
+        if most_saved <= call_cost and cost(tile) <= most_cells:
+            return [tile]
         cuts = [
             (trimmed(top, y, left, right), trimmed(y, bottom, left, right))
             for y in _cut_places(top, bottom)

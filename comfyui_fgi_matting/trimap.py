@@ -36,7 +36,7 @@ def trimap_from_mask(
         inner, outer = (
             w and max(NARROWEST, w * max(masks.shape[1:]) / 100) for w in (inner, outer)
         )
-    guidance = torch.empty(masks.shape, device=masks.device)
+    guidance = torch.empty(masks.shape, dtype=torch.float32, device=masks.device)
     for index, plane in enumerate(masks):
         plane = 1 - plane.float() if invert else plane.float()
         peak = float(plane.amax().clamp(0.5, 1))

@@ -4,7 +4,7 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ..comfyui_fgi_matting.drawing import draw_guidance
-from ..comfyui_fgi_matting.inputs import as_images
+from ..comfyui_fgi_matting.inputs import as_unread_images
 from ..comfyui_fgi_matting.marks import coordinates, parse_coordinates, parse_marks
 from ..comfyui_fgi_matting.resample import size_of
 from .host import CATEGORY, GUIDANCE_TOOLTIP, progress_bar
@@ -64,7 +64,7 @@ class ClickGuidance(io.ComfyNode):
         positive_coords: str | None = None,
         negative_coords: str | None = None,
     ) -> io.NodeOutput:
-        size = size_of(as_images(image)[0])
+        size = size_of(as_unread_images(image)[0])
         clicks = [
             *parse_coordinates(positive_coords or "", "subject", size, "`positive_coords`"),
             *parse_coordinates(negative_coords or "", "background", size, "`negative_coords`"),
@@ -105,7 +105,7 @@ class ScribbleGuidance(io.ComfyNode):
 
     @classmethod
     def execute(cls, image: Tensor, marks: str, **masks: Tensor) -> io.NodeOutput:
-        strokes = parse_marks(marks, size_of(as_images(image)[0]))
+        strokes = parse_marks(marks, size_of(as_unread_images(image)[0]))
         return io.NodeOutput(
             draw_guidance(image, strokes, **masks, progress=progress_bar()),
             ui=hold(cls.hidden.unique_id, image, **masks),

@@ -11,7 +11,7 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ..comfyui_fgi_matting.errors import InputError
-from ..comfyui_fgi_matting.inputs import as_images, as_masks
+from ..comfyui_fgi_matting.inputs import as_masks, as_unread_images
 from ..comfyui_fgi_matting.previews import previews
 from .host import CATEGORY
 
@@ -26,7 +26,7 @@ def hold(node_id: str, image: Tensor, **others: Tensor | str | None) -> dict[str
     """Keep an editor's inputs, and return the UI message that tells it their token."""
     if node_id.startswith(LIVE_PREFIX):
         return None
-    inputs: dict[str, Any] = {"image": _first(as_images(image))}
+    inputs: dict[str, Any] = {"image": _first(as_unread_images(image))}
     for name, value in others.items():
         inputs[name] = _first(as_masks(value, name)) if isinstance(value, Tensor) else value
     token = secrets.token_hex(8)

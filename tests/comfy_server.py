@@ -47,7 +47,8 @@ class ComfyServer:
         (self.base / "custom_nodes" / "probe").symlink_to(ROOT / "tests" / "host" / "probe_pack")
         # The pack must work where OpenCV is missing or broken, so here importing it fails.
         (self.base / "cv2.py").write_text("raise ImportError('OpenCV is not installed')")
-        command = [sys.executable, str(self.comfyui / "main.py"), "--cpu", "--disable-api-nodes"]
+        command = [sys.executable, str(self.comfyui / "main.py"), "--disable-api-nodes"]
+        command += [] if torch.cuda.is_available() else ["--cpu"]
         command += ["--listen", "127.0.0.1", "--port", str(self.port)]
         command += ["--base-directory", str(self.base), "--database-url", "sqlite:///:memory:"]
         if frontend := os.environ.get("COMFYUI_FRONTEND"):
@@ -139,11 +140,6 @@ class ComfyServer:
                 yield (event := json.loads(text))["type"], event["data"]
                 if event["type"] == "executing" and event["data"]["node"] is None:
                     return
-
-    def seconds_in(self, node):
-        """How long a node takes, apart from the nodes before and after it."""
-        starts = [time.monotonic() for kind, _ in self.events(node) if kind == "executing"]
-        return starts[-2] - starts[-3]
 
     def _defaults(self, kind):
         required = self.call(f"/object_info/{kind}")[kind]["input"]["required"]

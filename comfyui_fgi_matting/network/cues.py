@@ -16,8 +16,6 @@ FALLOFF = 0.15
 """The weight of each coarser level: the nearest marked pixels count the most."""
 NOISE = 0.003
 """The least variance that a colour is assumed to have, in normalised units."""
-ROWS, COLUMNS = (0, 0, 0, 1, 1, 2), (0, 1, 2, 1, 2, 2)
-"""The six distinct entries of a symmetric 3x3 matrix."""
 
 
 @torch.no_grad()
@@ -30,41 +28,34 @@ def colour_cues(pixels: Tensor) -> Tensor:
     """
     with torch.autocast(pixels.device.type, enabled=False):
         planes = pixels.contiguous().float().unflatten(1, (-1, 4))
-        (near_f, mean_f, spread_f), (near_b, mean_b, spread_b) = _local_colours(
-            planes[:, 0, :, ::2, ::2]
-        )
-        gap = mean_f - mean_b
-        axis = _solved(spread_f + spread_b, gap)
+        near, mean, variance, covariance = _local_colours(planes[:, 0, :, ::2, ::2])
+        gap = mean[:, 0] - mean[:, 1]
+        axis = _solved(variance.sum(1), covariance.sum(1), gap)
         separation = (axis * gap).sum(1, keepdim=True)
-        present = near_f / (near_f + 1e-7) * near_b / (near_b + 1e-7)
-        trust = present * separation / (separation + 2)
-        axis = axis / (separation + 1e-3)
-        offset = -(axis * (mean_f + mean_b)).sum(1, keepdim=True) / 2
-        nearer = ((near_f + 1e-7) / (near_b + 1e-7)).log() / 8
-        sharpness = [
-            1 / spread[:, (0, 3, 5)].sum(1, keepdim=True) for spread in (spread_f, spread_b)
-        ]
-        fields = [axis, offset, trust, nearer, mean_f, mean_b, *sharpness]
+        axis /= separation + 1e-3
+        offset = (axis * mean.sum(1)).sum(1, keepdim=True).mul_(-0.5)
+        some = near + 1e-7
+        trust = (near / some).prod(1, keepdim=True) * separation / (separation + 2)
+        nearer = (some[:, :1] / some[:, 1:]).log_().div_(8)
+        fields = [axis, offset, trust, nearer, mean.flatten(1, 2), variance.sum(2).reciprocal_()]
         enlarged = F.interpolate(torch.cat(fields, 1), scale_factor=4, mode="bilinear")
-        axis, place, trust, nearer, mean_f, mean_b, sharp_f, sharp_b = enlarged.split(
-            [field.shape[1] for field in fields], 1
-        )
+        axis, place, trust, nearer, mean, sharpness = enlarged.split([3, 1, 1, 1, 6, 2], 1)
         for channel in range(3):
             place = torch.addcmul(place, planes[:, :, channel], axis[:, channel, None])
-        colour = planes[:, :, :3].mean(1)
-        distances = [
-            (colour - mean).square_().sum(1, keepdim=True).mul_(sharp).add_(1).log_().mul_(0.3)
-            for mean, sharp in ((mean_f, sharp_f), (mean_b, sharp_b))
-        ]
-        cues = torch.cat([place.clamp_(-0.7, 0.7).mul_(2 * trust), trust, *distances, nearer], 1)
+        away = planes[:, :, :3].mean(1, keepdim=True) - mean.unflatten(1, (2, 3))
+        distances = away.square_().sum(2).mul_(sharpness).add_(1).log_().mul_(0.3)
+        cues = torch.cat([place.clamp_(-0.7, 0.7).mul_(2 * trust), trust, distances, nearer], 1)
     return cues.to(pixels.dtype).contiguous(memory_format=torch.channels_last)
 
 
-def _local_colours(samples: Tensor) -> list[tuple[Tensor, Tensor, Tensor]]:
-    """For subject and background: the weight of marks nearby, and their colours' mean and covariance."""
+def _local_colours(samples: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The weight [B,2,h,w] of subject and background marks nearby, and their colours' statistics.
+
+    Those are [B,2,3,h,w]: each channel's mean, variance, and covariance with the channel before it.
+    """
     colour, guidance = samples.contiguous().split(3, dim=1)
     moments = torch.cat(
-        [torch.ones_like(guidance), colour, colour[:, ROWS] * colour[:, COLUMNS]], 1
+        [torch.ones_like(guidance), colour, colour * colour, colour * colour.roll(1, 1)], 1
     )
     both = torch.cat([moments * (guidance > 0.5), moments * (guidance < -0.5)], 1)
     levels = [both.contiguous(memory_format=torch.channels_last)]
@@ -73,25 +64,23 @@ def _local_colours(samples: Tensor) -> list[tuple[Tensor, Tensor, Tensor]]:
     total = _blurred(_blurred(levels.pop()))
     for level in reversed(levels[1:]):
         total = _blurred(level) + FALLOFF * F.interpolate(total, scale_factor=2, mode="bilinear")
-    results = []
-    for part in total.contiguous().chunk(2, dim=1):
-        weight, sums = part[:, :1], part[:, 1:]
-        mean, products = (sums / (weight + 1e-12)).split([3, 6], dim=1)
-        spread = products - mean[:, ROWS] * mean[:, COLUMNS]
-        spread[:, (0, 3, 5)] += NOISE
-        results.append((weight, mean, spread))
-    return results
+    weight, sums = total.contiguous().unflatten(1, (2, -1)).split([1, 9], dim=2)
+    mean, squares, products = (sums / (weight + 1e-12)).split(3, dim=2)
+    variance = (squares - mean * mean).add_(NOISE)
+    return weight[:, :, 0], mean, variance, products - mean * mean.roll(1, 2)
 
 
 def _blurred(planes: Tensor) -> Tensor:
     return F.avg_pool2d(planes, 3, stride=1, padding=1)
 
 
-def _solved(matrix: Tensor, vector: Tensor) -> Tensor:
-    """Solve a symmetric 3x3 system at every place, by cofactors."""
-    a, b, c, d, e, f = matrix.unbind(1)
-    first = torch.stack([d * f - e * e, c * e - b * f, b * e - c * d], 1)
-    second = torch.stack([first[:, 1], a * f - c * c, b * c - a * e], 1)
-    third = torch.stack([first[:, 2], second[:, 2], a * d - b * b], 1)
-    determinant = (first * matrix[:, :3]).sum(1, keepdim=True)
-    return (first * vector[:, :1] + second * vector[:, 1:2] + third * vector[:, 2:]) / determinant
+def _solved(variance: Tensor, covariance: Tensor, vector: Tensor) -> Tensor:
+    """Solve the symmetric 3x3 system at every place, by cofactors. All are [B,3,h,w]."""
+    with_next, of_others = covariance.roll(-1, 1), covariance.roll(1, 1)
+    variance_next = variance.roll(-1, 1)
+    # The cofactors of each channel with itself, with the one before it, and with the next.
+    own = variance_next * variance.roll(1, 1) - of_others * of_others
+    before = with_next * of_others - variance_next * covariance
+    after = before.roll(-1, 1)
+    determinant = variance * own + covariance * before + with_next * after
+    return (own * vector + before * vector.roll(1, 1) + after * vector.roll(-1, 1)) / determinant

@@ -67,6 +67,7 @@ class SFMNet(nn.Module):
         centre = 0.5 if self.architecture.colour_model else 0.0
         pixels = torch.cat([image.permute(0, 2, 3, 1), guidance.permute(0, 2, 3, 1)], dim=3)
         # Whole rows of constants keep the arithmetic vectorised; four at a time is far slower.
-        rows = pixels.new_tensor([(*IMAGENET_MEAN, centre), (*IMAGENET_STD, 0.5)])
+        rows = torch.tensor([(*IMAGENET_MEAN, centre), (*IMAGENET_STD, 0.5)], dtype=pixels.dtype)
+        rows = rows.to(pixels.device, non_blocking=pixels.is_cuda)
         mean, std = rows[:, None].repeat(1, pixels.shape[2], 1)
         return pixels.sub_(mean).div_(std).to(next(self.parameters()).dtype)

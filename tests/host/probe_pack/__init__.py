@@ -1,10 +1,13 @@
 """A node pack for the tests: any value in and out of a graph, and a stand-in for a sampler."""
 
+import time
 from pathlib import Path
 
 import folder_paths
 import torch
 from comfy_api.latest import ComfyExtension, io
+
+clock = {}
 
 
 class ProbeLoad(io.ComfyNode):
@@ -16,7 +19,23 @@ class ProbeLoad(io.ComfyNode):
 
     @classmethod
     def execute(cls, path):
-        return io.NodeOutput(torch.load(path))
+        value = torch.load(path)
+        clock["loaded"] = time.perf_counter()
+        return io.NodeOutput(value)
+
+
+class ProbeSeconds(io.ComfyNode):
+    """How long `value` took to make, since the last tensor was loaded."""
+
+    @classmethod
+    def define_schema(cls):
+        return io.Schema(
+            "ProbeSeconds", inputs=[io.AnyType.Input("value")], outputs=[io.Float.Output()]
+        )
+
+    @classmethod
+    def execute(cls, value):
+        return io.NodeOutput(time.perf_counter() - clock["loaded"])
 
 
 class ProbeSave(io.ComfyNode):
@@ -50,7 +69,7 @@ class ProbeSampler(io.ComfyNode):
 
 class Extension(ComfyExtension):
     async def get_node_list(self):
-        return [ProbeLoad, ProbeSave, ProbeSampler]
+        return [ProbeLoad, ProbeSeconds, ProbeSave, ProbeSampler]
 
 
 async def comfy_entrypoint():
