@@ -6,15 +6,21 @@ prominent first. Photos that already have a map are skipped, so a stopped run ca
 """
 
 import argparse
+import sys
 from pathlib import Path
 
-import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
-from tqdm import tqdm
 from transformers import AutoImageProcessor, DetrForObjectDetection, Sam2Config, Sam2Model
+
+from comfyui_fgi_matting import InputError
+from comfyui_fgi_matting.devices import choose_dtype
+
+from .config import Source
+from .data.sources import Entry
+from .labelling import label_each
 
 DETECTOR = "facebook/detr-resnet-50"
 SEGMENTER = "facebook/sam2.1-hiera-small"
@@ -31,6 +37,12 @@ class Labeller:
         config.prompt_encoder_config.image_size = SAM_SIZE
         config.vision_config.backbone_feature_sizes = [[SAM_SIZE // s] * 2 for s in (4, 8, 16)]
         self.sam = Sam2Model.from_pretrained(SEGMENTER, config=config).eval()
+
+    def labels(self, entry: Entry) -> Image.Image:
+        photo, dtype = Image.fromarray(entry.read()[0]), choose_dtype(torch.device("cpu"))
+        with torch.inference_mode(), torch.autocast("cpu", dtype, enabled=dtype != torch.float32):
+            masks = self.masks(photo)
+        return Image.fromarray(instance_map(masks, photo.height, photo.width).numpy())
 
     def boxes(self, photo: Image.Image) -> Tensor:
         """[N,4] corners in 0..1 of the detected things that are large enough to be a subject."""
@@ -93,22 +105,15 @@ def instance_map(masks: list[Tensor], height: int, width: int) -> Tensor:
     return labels
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m training.label_photos", description=__doc__)
-    parser.add_argument("photos", type=Path, help="folder of photos")
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("python -m training.label_photos", description=__doc__)
+    parser.add_argument("photos", help="folder of photos")
     parser.add_argument("-o", "--output", type=Path, required=True, help="folder for the maps")
-    arguments = parser.parse_args()
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    labeller = Labeller()
-    for path in tqdm(sorted(arguments.photos.iterdir()), unit="photo"):
-        target = arguments.output / f"{path.stem}.png"
-        if target.exists():
-            continue
-        photo = Image.open(path).convert("RGB")
-        with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
-            masks = labeller.masks(photo)
-        labels = instance_map(masks, photo.height, photo.width)
-        Image.fromarray(np.asarray(labels)).save(target)
+    options = parser.parse_args(arguments)
+    try:
+        label_each(Source("backgrounds", options.photos), options.output, Labeller().labels)
+    except InputError as error:
+        sys.exit(f"error: {error}")
 
 
 if __name__ == "__main__":

@@ -6,20 +6,21 @@ fur, hair and objects whose alpha is exact by construction, even where it is wro
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
-from tqdm import tqdm
 
 from comfyui_fgi_matting import InputError, load_model, matte, trimap_from_mask
 from comfyui_fgi_matting.compose import cut_out
 from comfyui_fgi_matting.network import SFMNet
 
 from .config import Source
-from .data.sources import Entry, list_entries
+from .data.sources import Entry
 from .data.subjects import choose_subject
+from .labelling import label_each
 
 SMALLEST = 0.06
 """Share of the photo. Smaller subjects have too few pixels to show an edge well."""
@@ -50,17 +51,10 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="a folder of their own")
     parser.add_argument("--pattern", default="*", help="of the names to use")
     parser.add_argument("--model", type=Path, help="default: the shipped weights")
-    options, problems = parser.parse_args(arguments), list[str]()
+    options = parser.parse_args(arguments)
     try:
         source = Source(options.kind, options.photos, options.labels, options.pattern)
-        entries, model = list_entries(source, Path(), problems), load_model(options.model)
-        if problems:
-            raise InputError("\n".join(problems))
-        options.output.mkdir(parents=True, exist_ok=True)
-        for entry in tqdm(entries, unit="photo"):
-            target = options.output / f"{entry.image.stem}.png"
-            if not target.exists() and (cutout := lifted(model, entry)):
-                cutout.save(target, compress_level=1)
+        label_each(source, options.output, partial(lifted, load_model(options.model)))
     except InputError as error:
         sys.exit(f"error: {error}")
 

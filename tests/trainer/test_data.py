@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 import torch
+from PIL import ExifTags, Image
 from scenes import ASTRONAUT, disc, error, read, write
 
 from comfyui_fgi_matting import InputError
-from training import pack_data, refine_labels
+from training import label_photos, pack_data, refine_labels
 from training.data.arrays import Layer, over
 from training.data.darkroom import develop
 from training.data.procedural.mattes import KINDS
@@ -139,6 +140,18 @@ def test_a_hard_mask_is_refined_into_a_cut_out(tmp_path):
         ["masks", *(str(tmp_path / n) for n in ("image", "mask")), "-o", str(tmp_path / "out")]
     )
     assert error(read(tmp_path / "out" / "a.png")[None, ..., 3], alpha) < 0.001
+
+
+def test_photos_are_labelled_as_the_trainer_reads_them(tmp_path):
+    photos, maps, upside_down = tmp_path / "photos", tmp_path / "maps", Image.Exif()
+    upside_down[ExifTags.Base.Orientation] = 3
+    write(photos / "crew" / "a.jpg", read(ASTRONAUT).flip(0, 1), exif=upside_down)
+    (photos / "Thumbs.db").write_text("not a picture")
+    label_photos.main([str(photos), "-o", str(maps)])
+    labels = read(maps / "crew" / "a.png") * 255
+    assert (labels[130, 225], labels[330, 130], labels[40, 30]) == (1, 1, 0)
+    with pytest.raises(SystemExit, match="among the inputs"):
+        refine_labels.main(["instances", str(photos), str(maps), "-o", str(photos / "lifted")])
 
 
 def test_packed_data_fits_its_budget_and_still_trains(tmp_path):
