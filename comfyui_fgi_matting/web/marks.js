@@ -37,7 +37,8 @@ export class Marks {
     if (!this.text.trim()) return [];
     const stored = JSON.parse(this.text);
     if (!("version" in stored)) {
-      return [...clicks("subject", stored.positive), ...clicks("background", stored.negative)];
+      const { positive, negative } = stored;
+      return [...clicks("subject", positive, size), ...clicks("background", negative, size)];
     }
     if (stored.version !== FORMAT_VERSION) throw new Error("they are from a newer release");
     const factors = [size.width / stored.width, size.height / stored.height];
@@ -113,8 +114,16 @@ export class Marks {
 /**
  * @param {Label} label
  * @param {Point[] | null | undefined} points
+ * @param {Size} size
  * @returns {Click[]}
  */
-function clicks(label, points) {
-  return (points ?? []).map(({ x, y }) => ({ label, click: [x + 0.5, y + 0.5] }));
+function clicks(label, points, { width, height }) {
+  const values = (points ?? []).flatMap(({ x, y }) => [x, y]);
+  const areShares = values.every((value) => value <= 1) && values.some((value) => value % 1);
+  const middle = (/** @type {number} */ value, /** @type {number} */ side) =>
+    Math.floor(areShares ? value * side : value) + 0.5;
+  return (points ?? []).map(({ x, y }) => ({
+    label,
+    click: [middle(x, width), middle(y, height)],
+  }));
 }

@@ -6,7 +6,7 @@ import pytest
 import torch
 from frontend import PATIENCE, Frontend
 from playwright.sync_api import expect
-from scenes import ASTRONAUT, error, read, write
+from scenes import ASTRONAUT, clicks, error, read, write
 
 from comfyui_fgi_matting.drawing import draw_guidance
 from comfyui_fgi_matting.marks import parse_marks
@@ -205,3 +205,11 @@ def test_marks_from_a_newer_release_are_left_alone(ui):
     editor.click(100, 100)
     expect(editor.status).to_contain_text("cannot be read")
     assert editor.marks() == ["<img src=x>"]
+
+
+def test_clicks_typed_as_shares_keep_their_places_through_an_edit(ui):
+    editor, typed = blank_editor(ui), clicks([(0.25, 0.5)], [(400, 30)])
+    ui.change(f'find("ClickGuidance").widgets[0].value = {json.dumps(typed)}')
+    editor.click(300, 300)
+    places = [list(mark.path[0]) for mark in parse_marks(typed, (512, 512))]
+    assert [mark["click"] for mark in editor.marks()] == [*places, near(300, 300)]
