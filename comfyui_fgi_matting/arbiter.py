@@ -4,11 +4,12 @@ import torch
 from torch import Tensor
 
 from .guidance import Known
+from .morphology import grown, shrunk
 from .proposals import Proposals, spread_points
 
 MOST_PARTS = 3
-MOST_TRESPASS = 0.12
-"""The share of the background marks that a proposal may cover: strokes overshoot a little."""
+EDGE = 0.02
+"""A mark this near an outline, as a share of the longer side, only corrects it."""
 LEAST_CONFIDENCE = 0.5
 LEAST_OVERLAP = 0.1
 """With less IoU than this between SAM's best and the network, SAM has lost the subject."""
@@ -17,6 +18,7 @@ SAM_SHARE = 0.7
 
 # What counts against a choice, in units of IoU with the network.
 MISSED_MARKS = 3
+TRESPASS = 1
 DOUBT = 3
 EXTRA_PART = 0.1
 SIZE = 0.3
@@ -24,10 +26,8 @@ SIZE = 0.3
 
 def arbitrate(proposals: Proposals, marks: Known, odds: Tensor) -> Tensor:
     """New odds: the network's, drawn towards the best union of a few proposals."""
-    masks = (proposals.logits > 0).flatten(1)
-    off = marks.background.flatten()
-    usable = masks[:, off].sum(1) <= MOST_TRESPASS * off.sum()
-    usable &= (proposals.confidence > LEAST_CONFIDENCE) & masks.any(1)
+    masks = proposals.logits > 0
+    usable = (proposals.confidence > LEAST_CONFIDENCE) & masks.flatten(1).any(1)
     if not usable.any():
         return odds
     judge = _Judge(masks[usable], proposals.confidence[usable], marks, odds)
@@ -41,12 +41,12 @@ def arbitrate(proposals: Proposals, marks: Known, odds: Tensor) -> Tensor:
 
 class _Judge:
     def __init__(self, masks: Tensor, confidence: Tensor, marks: Known, odds: Tensor) -> None:
-        self.masks, self.doubts = masks.float(), 1 - confidence
-        on = marks.subject.flatten().float()
-        self.weights = torch.stack(
-            [torch.ones_like(on), odds.flatten(), on / on.sum().clamp(min=1)], 1
-        )
-        self.totals = self.weights.sum(0)
+        self.masks, self.doubts = masks.flatten(1).float(), 1 - confidence
+        self.weights = torch.stack([torch.ones_like(odds), odds], 2).flatten(0, 1)
+        self.total = odds.sum()
+        edge = EDGE * max(odds.shape)
+        self.reached = torch.stack([grown(mask, edge)[marks.subject] for mask in masks])
+        self.trespassed = torch.stack([shrunk(mask, edge)[marks.background] for mask in masks])
         # Several marks close together would be a coincidence on a large subject.
         self.size_cost = SIZE * (len(spread_points(marks.subject)) > 1)
 
@@ -56,11 +56,13 @@ class _Judge:
         score, doubt, free = -torch.inf, 0.0, torch.ones_like(self.masks[0])
         while len(parts) < MOST_PARTS:
             gains = self.masks @ (self.weights * free[:, None])
-            area, shared, marked = (gains + (1 - free) @ self.weights).T
+            area, shared = (gains + (1 - free) @ self.weights).T
+            reached, trespassed = (m | m[parts].any(0) for m in (self.reached, self.trespassed))
             doubts = doubt + gains[:, 0] * self.doubts
             scores = (
-                shared / (area + self.totals[1] - shared)
-                - MISSED_MARKS * (self.totals[2] - marked)
+                shared / (area + self.total - shared)
+                - MISSED_MARKS * _share(~reached)
+                - TRESPASS * _share(trespassed)
                 - DOUBT * doubts / area
                 - EXTRA_PART * len(parts)
                 - self.size_cost * area.log()
@@ -75,3 +77,7 @@ class _Judge:
                 free * (1 - self.masks[pick]),
             )
         return score, parts
+
+
+def _share(marked: Tensor) -> Tensor:
+    return marked.sum(1) / max(marked.shape[1], 1)

@@ -12,10 +12,13 @@ from scenes import (
 )
 
 from comfyui_fgi_matting import InputError, matte
+from comfyui_fgi_matting.arbiter import arbitrate
 from comfyui_fgi_matting.boxes import Box, parse_boxes
 from comfyui_fgi_matting.drawing import draw_guidance
 from comfyui_fgi_matting.finder import find_subject
+from comfyui_fgi_matting.guidance import Known
 from comfyui_fgi_matting.marks import parse_marks
+from comfyui_fgi_matting.proposals import Proposals
 from comfyui_fgi_matting.sam import DEFAULT_MODEL, load_sam
 
 
@@ -47,6 +50,20 @@ def test_a_box_chooses_between_subjects_and_no_box_means_nothing(model, sam, wit
     found = matte(model, image, find_subject(model, sam if with_sam else None, image, None, boxes))
     assert error(found[:1], torch.cat([0 * alpha, alpha], dim=2)) < 0.01
     assert not found[1].any()
+
+
+@pytest.mark.parametrize(("x", "keeps_the_whole"), [(158, True), (130, False)])
+def test_a_background_click_corrects_an_edge_or_rejects_a_part(x, keeps_the_whole):
+    whole, part, guidance = (
+        torch.zeros(200, 200),
+        torch.zeros(200, 200),
+        torch.full((200, 200), 0.5),
+    )
+    whole[40:160, 40:160] = part[40:160, 40:100] = guidance[100, 60] = 1
+    guidance[100, x] = 0
+    proposals = Proposals(20 * torch.stack([whole, part]) - 10, torch.tensor([0.9, 0.9]))
+    odds = arbitrate(proposals, Known.read(guidance, (200, 200)), whole)
+    assert (odds[60, 130] > 0.5) == keeps_the_whole
 
 
 def test_boxes_in_each_of_their_forms():
