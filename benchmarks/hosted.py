@@ -23,6 +23,7 @@ def nodes_for(height: int, width: int) -> list[Node]:
     image, alpha, _, guidance = hairy_disc(height, width)
     clicks = draw_guidance(image, parse_marks(FIRST_CLICK, (height, width)))
     return [
+        Node("InvertMask", mask=alpha),  # ComfyUI's own, as a control: one subtraction a pixel
         Node("ClickGuidance", image=image, marks=FIRST_CLICK),
         Node("ScribbleGuidance", image=image, guidance=guidance["thin band"], marks=FIRST_CLICK),
         Node("TrimapFromMask", mask=alpha),

@@ -19,7 +19,7 @@ class Scene(NamedTuple):
 
 
 def hairy_disc(height: int, width: int) -> Scene:
-    """A brown disc on a blue gradient, with 1 px strands standing out by 4% of the width."""
+    """A grainy brown disc on a blue gradient, with 1 px strands standing out by 4% of the width."""
     centre, radius, length = torch.tensor([height // 2, width // 2]), 0.3 * height, 0.04 * width
     ys, xs = torch.arange(height) - centre[0], torch.arange(width) - centre[1]
     away = torch.hypot(ys[:, None].float(), xs.float())[None]
@@ -36,6 +36,9 @@ def hairy_disc(height: int, width: int) -> Scene:
         torch.tensor([0.55, 0.7, 0.9]), torch.ones(3), torch.linspace(0, 0.6, height)[:, None, None]
     )
     image = torch.lerp(sky, torch.tensor([0.3, 0.17, 0.1]), alpha[..., None])
+    # Without grain, the colours would be plain enough to solve for, and the network not needed.
+    grain = torch.randn(image.shape, generator=torch.Generator().manual_seed(0))
+    image.add_(grain, alpha=0.02).clamp_(0, 1)
     sparse = torch.full_like(alpha, 0.5).masked_fill_(away < 20, 1)
     sparse[:, :40, :40] = 0
     guidance = {
