@@ -1,5 +1,6 @@
 """A run's whole state in one file, written so that a kill or a full disk leaves the last one whole."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,13 +51,13 @@ def read_checkpoint(path: Path, config: Config) -> Checkpoint:
         raise InputError(f"{path} has format version {version}. Update FGI Matting.")
     checkpoint = Checkpoint(**stored)
     changed = [
-        key
+        f"{key} was {json.dumps(checkpoint.settings[key])}"
         for key, value in settings_of(config).items()
         if key not in FREE_TO_CHANGE and checkpoint.settings.get(key, value) != value
     ]
     if changed:
         raise InputError(
-            f"{path.parent} holds a run with different settings ({', '.join(changed)}). "
-            "Repeat its command to continue it, or choose another --name."
+            f"{path.parent} holds a run with different settings ({'; '.join(changed)}). "
+            "Give those to continue it, or choose another --name."
         )
     return checkpoint

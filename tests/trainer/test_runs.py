@@ -1,4 +1,5 @@
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,10 +10,13 @@ from comfy_server import ROOT, wait_for
 from safetensors.torch import load_file
 from scenes import disc, error, write
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch.utils.data import DataLoader
 
 from comfyui_fgi_matting import InputError, load_model, matte
 from comfyui_fgi_matting.weights import SHIPPED, read_weights
 from training import ablate
+from training.data.sources import open_libraries
+from training.data.stream import Stream
 from training.loop import Run
 from training.train import config_from
 
@@ -95,8 +99,40 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path):
         signal.signal(signal.SIGXFSZ, handler)
     assert not list(tmp_path.glob("*/.*partial"))
     assert Run(config_from(flags(tmp_path, "--steps 2"))).step == 1
-    with pytest.raises(InputError, match=r"different settings \(seed\)"):
+    with pytest.raises(InputError, match=r"different settings \(seed was 0\)"):
         trained(tmp_path, "--steps 2 --seed 5")
+
+
+def test_a_checkpoint_of_version_1_continues(tmp_path):
+    (folder := tmp_path / "fgi-custom").mkdir()
+    stored = shutil.copy(ROOT / "tests" / "data" / "checkpoint_v1.pt", folder / "checkpoint.pt")
+    run = Run(config_from(flags(tmp_path, "--steps 4 --scenes 0 --network tiny_network:Tiny")))
+    before = torch.load(stored)
+    torch.testing.assert_close(run.network.state_dict(), before["network"])
+    for part, state in zip(run.optimizers.parts, before["optimizers"]["parts"], strict=True):
+        torch.testing.assert_close(part.state_dict()["state"], state["state"])
+    assert run.step == 2
+    run.train()
+    assert not torch.equal(run.network[2].weight, before["network"]["2.weight"])
+
+
+def test_weight_decay_shrinks_weights_but_not_biases(tmp_path):
+    text = "--steps 1 --warm-up 0 --scenes 0 --network tiny_network:Tiny --weight-decay"
+    plain, decayed = (
+        trained(tmp_path / rate, f"{text} {rate}").network[2] for rate in ("0", "500")
+    )
+    assert float(decayed.weight.data.norm() / plain.weight.data.norm()) == pytest.approx(0.5, 0.02)
+    assert torch.equal(decayed.bias, plain.bias)
+
+
+def test_workers_give_the_same_batches_on_resuming(tmp_path):
+    config = config_from(flags(tmp_path, "--steps 9"))
+    stream = Stream(config, open_libraries(config)[0])
+    whole, resumed = (
+        [layers.crops for layers in DataLoader(stream, None, sampler=steps, num_workers=2)]
+        for steps in (range(4), range(1, 4))
+    )
+    assert all(map(torch.equal, whole[1:], resumed))
 
 
 def test_two_processes_train_one_network_on_different_data(tmp_path):
