@@ -36,7 +36,10 @@ def arbitrate(proposals: Proposals, marks: Known, odds: Tensor) -> Tensor:
     chosen = proposals.logits[usable][parts].amax(0).sigmoid()
     if torch.minimum(chosen, odds).sum() < LEAST_OVERLAP * torch.maximum(chosen, odds).sum():
         return odds
-    return odds.lerp(chosen, SAM_SHARE)
+    corrections = torch.where(chosen > 0.5, marks.background, marks.subject)
+    return torch.where(
+        grown(corrections, EDGE * max(odds.shape)), odds, odds.lerp(chosen, SAM_SHARE)
+    )
 
 
 class _Judge:
