@@ -20,7 +20,7 @@ SURVEY_SIDE = 512
 """The longer side of the maps that the first pass works with."""
 ZOOM_MARGIN, ZOOM_BELOW, ZOOM_TRUST = 0.3, 0.6, 0.6
 """A subject that with its margin fills less of the picture gets a closer look, of this weight."""
-JOINED = 0.3
+JOINED = 0.4
 """The least odds that join one place to another."""
 
 
