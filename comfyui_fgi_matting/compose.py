@@ -77,9 +77,7 @@ def compose(
     channels = 4 if backgrounds is None and staging.backdrop == "nothing" else 3
     if channels == 4 and (scale, staging.offset_x, staging.offset_y) == (1, 0, 0):
         return Composition(cutouts, cutouts, cutouts[..., :3])  # a copy of a long clip is gigabytes
-    composites = torch.empty(
-        (count, *canvas_size, channels), dtype=torch.float32, device=images.device
-    )
+    composites = cutouts.new_empty((count, *canvas_size, channels))
     for index, canvas in enumerate(composites):
         cutout = frame(cutouts, index)
         if backgrounds is not None:

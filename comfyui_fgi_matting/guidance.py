@@ -38,11 +38,8 @@ class Known:
         return ~(self.subject | self.background)
 
     def as_mask(self, out: Tensor | None = None) -> Tensor:
-        out = (
-            torch.empty(self.size, dtype=torch.float32, device=self.subject.device)
-            if out is None
-            else out
-        )
+        if out is None:
+            out = self.subject.new_empty(self.size, dtype=torch.float32)
         subject, background = self.subject.view(torch.uint8), self.background.view(torch.uint8)
         for rows in strips(out):
             out[rows].copy_((1 + subject[rows]).sub_(background[rows])).mul_(0.5)

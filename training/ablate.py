@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from comfyui_fgi_matting import InputError
+from comfyui_fgi_matting.devices import device_of
 from comfyui_fgi_matting.guidance import Known
 from comfyui_fgi_matting.resample import resized, size_of
 
@@ -42,7 +43,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
 @torch.no_grad()
 def one_pass(network: nn.Module, side: int, image: Tensor, guidance: Tensor) -> Tensor:
     """As in the paper: the bare network, once, with no first pass. It sees `side` pixels across."""
-    size, device = size_of(guidance[0]), next(network.parameters()).device
+    size, device = size_of(guidance[0]), device_of(network)
     known = Known.read(guidance[0], size)
     small = F.interpolate(image.movedim(-1, 1), (side, side), mode="area").to(device)
     alpha = network(small, Known.read(guidance[0], (side, side), device).as_mask()[None, None])

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from comfyui_fgi_matting.devices import device_of
 from comfyui_fgi_matting.network import SFMNet
 
 from .config import Config
@@ -34,7 +35,7 @@ class Objective(nn.Module):
 
     def forward(self, layers: Layers) -> tuple[Tensor, dict[str, Outcome]]:
         """The loss to minimise, and the outcome for "crops" and, if there are any, "scenes"."""
-        network, device = self.network, next(self.parameters()).device
+        network, device = self.network, device_of(self)
         autocast = torch.autocast(device.type, self.dtype, enabled=self.dtype != torch.float32)
         photographic = self.config.augmentation == "photographic"
         crops = develop(layers.crops.to(device, non_blocking=True), layers.seed, photographic)
