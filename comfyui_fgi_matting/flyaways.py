@@ -6,6 +6,7 @@ from torch import Tensor
 from .band import matte_band
 from .frames import open_frames
 from .guidance import Known
+from .inputs import as_masks
 from .morphology import grown, shrunk
 from .network import SFMNet
 from .progress import Progress, quiet
@@ -26,7 +27,7 @@ def find_flyaways(
     For trimaps from `trimap_from_mask`. Segmenters miss strands but seldom solid parts, so anything
     thick stays background. The shapes are as for `matte`.
     """
-    results, frames = open_frames(model, image, guidance, progress)
+    results, frames = open_frames(model, image, as_masks(guidance, "guidance"), progress)
     for frame in frames:
         trimap = frame.known
         only_subject = Known(trimap.subject, torch.zeros_like(trimap.background))
