@@ -7,7 +7,7 @@ from scenes import disc
 from scipy.ndimage import distance_transform_edt
 
 from comfyui_fgi_matting import InputError, trimap_from_mask
-from comfyui_fgi_matting.morphology import grown
+from comfyui_fgi_matting.morphology import grown, shrunk
 from comfyui_fgi_matting.resample import resized_region
 
 sides = st.integers(1, 120)
@@ -64,3 +64,4 @@ def test_growing_packed_slabs_is_growing_the_whole(height, width, distance, seed
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("comfyui_fgi_matting.morphology.PACK_FROM", 0)
         assert torch.equal(grown(region, distance), whole)
+        assert torch.equal(shrunk(~region, distance), ~whole)

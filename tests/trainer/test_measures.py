@@ -103,4 +103,4 @@ def test_evaluate_reads_or_generates_guidance(tmp_path, capsys):
     assert all(float(from_files[kind]) < 0.3 for kind in ("trimap", "scribbles", "none"))
     assert float(from_files["clicks"]) > 2  # the file's clicks are the wrong way round
     mean, _spread = whole_sad("--guidance", "clicks", "--seeds", "1", "2")["clicks"].split(" ± ")
-    assert float(mean) < 0.6
+    assert float(mean) < 0.3
