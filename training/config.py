@@ -5,9 +5,27 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-GUIDANCE_KINDS = ("trimap", "paper_trimap", "mask", "ptd", "strokes", "clicks", "box", "none")
+GUIDANCE_KINDS = (
+    "trimap",
+    "paper_trimap",
+    "outline",
+    "mask",
+    "ptd",
+    "strokes",
+    "clicks",
+    "box",
+    "none",
+)
 SourceKind = Literal[
-    "procedural", "backgrounds", "cutouts", "foregrounds", "mattes", "masks", "instances", "objects"
+    "procedural",
+    "backgrounds",
+    "cutouts",
+    "drawings",
+    "foregrounds",
+    "mattes",
+    "masks",
+    "instances",
+    "objects",
 ]
 LABELLED_KINDS = ("foregrounds", "mattes", "masks", "instances", "objects")
 NAMED_STARTS = ("shipped", "imagenet", "scratch")
@@ -54,8 +72,10 @@ class Config:
     crops: int = about("crops in a step, for each process; 0 trains the selector alone", 8)
     crop_sizes: tuple[int, ...] = about("sides taken in turn; larger ones come in fewer", (256,))
     crop_guidance: dict[str, float] = field(
-        default_factory=lambda: {"trimap": 66, "mask": 31, "ptd": 3}
+        default_factory=lambda: {"trimap": 72, "outline": 10, "mask": 15, "ptd": 3}
     )
+    masked: float = about("share of the crops that come with a mask to refine", 0.5)
+    glass: float = about("share of the crops that show drawn glass or veils", 0.1)
     scenes: int = about("whole pictures in a step, for the selector", 4)
     scene_size: int = about("their side", 224)
     scene_guidance: dict[str, float] = field(
@@ -68,6 +88,8 @@ class Config:
     optimizer: Literal["muon", "adam"] = about("Muon with Adam, or Adam alone", "muon")
     learning_rate: float = about("peak learning rate", 1e-3)
     encoder_rate: float = about("the encoder's learning rate, as a share of that", 0.1)
+    selector_rate: float = about("the same for the selector", 1.0)
+    prior_rate: float = about("the same for the layers that read a mask", 1.0)
     weight_decay: float = about("decoupled, as in AdamW; for long runs", 0.0)
     betas: tuple[float, ...] = about("Adam's two decay rates", (0.9, 0.99))
     warm_up: float = about("share of the run over which the learning rate rises", 0.02)

@@ -62,6 +62,7 @@ def build_config(settings: dict[str, Any]) -> Config:
         "`scene_size` must be a multiple of 32, from 64": config.scene_size % 32 == 0
         and config.scene_size >= 64,
         "`betas` must be two numbers below 1": len(config.betas) == 2 and max(config.betas) < 1,
+        "`masked` and `glass` must be below 1": max(config.masked, config.glass) < 1,
         "`warm_up` must be below 1": config.warm_up < 1,
         "`name` must be a plain file name": config.name and Path(config.name).name == config.name,
         "some source must have `crops` above 0": not config.crops

@@ -18,6 +18,7 @@ from .engine.loop import Run
 SOURCE_FLAGS = {
     "foregrounds": (("COLOURS", "ALPHAS"), "foreground colours and alphas, as in Composition-1k"),
     "cutouts": (("FOLDER",), "RGBA cut-outs"),
+    "drawings": (("FOLDER",), "RGBA art, to be composited as an editor does"),
     "mattes": (("PHOTOS", "MATTES"), "photos with soft mattes"),
     "masks": (("PHOTOS", "MASKS"), "photos with hard masks; grey is unlabelled"),
     "instances": (("PHOTOS", "MAPS"), "photos with maps from training.label_photos"),

@@ -11,6 +11,8 @@ from .trimap import Trimap
 
 INNER_PERCENT, OUTER_PERCENT = 0.9, 1.1
 UNITS = ("percent", "pixels")
+SURELY_ON, SURELY_OFF = 0.85, 0.08
+"""A mask's values between these are soft, and become unknown."""
 NARROWEST = 2
 """Pixels. A percentage of a small picture would otherwise round to no band at all."""
 ROUNDING = 0.01

@@ -25,6 +25,8 @@ class Architecture:
     """Add a head that picks the subject in a reduced picture without running the decoder."""
     overview: bool = False
     """Give that head attention over the whole scene."""
+    prior: bool = False
+    """Add the layers that read an incoming mask. They need `colour_model`."""
 
     @property
     def input_width(self) -> int:
@@ -47,5 +49,6 @@ PRESETS = {
         colour_model=True,
         selector=True,
         overview=True,
+        prior=True,
     ),
 }

@@ -22,9 +22,10 @@ class Encoder(nn.Module):
             rest = [plain_residual(width, norm) for _ in range(count - 1)]
             self.stages.append(nn.Sequential(entry, *rest))
 
-    def forward(self, pixels: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def forward(self, pixels: Tensor, hint: Tensor | None = None) -> tuple[Tensor, list[Tensor]]:
         """The stem's features at stride 2, and the stages' at strides 4, 8, 16 and 32."""
-        stem = self.stem2(self.stem1(pixels).relu_()).relu_()
+        stem = self.stem1(pixels)
+        stem = self.stem2((stem if hint is None else stem.add_(hint)).relu_()).relu_()
         features = self.stem3(stem).relu_()
         pyramid = []
         for stage in self.stages:

@@ -10,6 +10,7 @@ from .encoder import Encoder
 from .fusion import SemanticFusion
 from .heads import ColourHead, TanhHead
 from .layers import Conv
+from .prior import Prior
 from .selector import Selector
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
@@ -29,17 +30,31 @@ class SFMNet(nn.Module):
             ColourHead(architecture) if architecture.colour_model else TanhHead(architecture)
         )
         self.selector = Selector(architecture.overview) if architecture.selector else None
+        self.prior = Prior(architecture) if architecture.prior else None
 
-    def forward(self, image: Tensor, guidance: Tensor) -> Tensor:
-        """Raw alpha [B,1,H,W] in fp32. H and W must be multiples of `architecture.stride`."""
+    def forward(self, image: Tensor, guidance: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Raw alpha [B,1,H,W] in fp32. H and W must be multiples of `architecture.stride`.
+
+        `mask` is an earlier estimate of alpha, of any quality. Only a network with a `prior` sees it.
+        """
         fold = self.architecture.fold
         pixels = self._normalised(image, guidance)
         pixels = pixels.unflatten(2, (-1, fold)).unflatten(1, (-1, fold)).transpose(2, 3)
         pixels = pixels.flatten(3).permute(0, 3, 1, 2)
+        if mask is None or self.prior is None:
+            return self._decoded(pixels)[0]
+        own, features = self._decoded(pixels, *self.prior.reader(mask, pixels))
+        return self.prior.reconciler(own, mask, features)
+
+    def _decoded(
+        self, pixels: Tensor, early: Tensor | None = None, late: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Alpha, and the decoder's features that it was made from."""
         pixels, texture = self.head.prepare(pixels)
-        stem, pyramid = self.encoder(pixels)
+        stem, pyramid = self.encoder(pixels, early)
         features = self.decoder(self.fusion(pyramid), pyramid[0], stem, texture)
-        return F.pixel_shuffle(self.head(features, texture), fold)
+        features = features if late is None else features + late
+        return F.pixel_shuffle(self.head(features, texture), self.architecture.fold), features
 
     def select(self, image: Tensor, guidance: Tensor) -> Tensor:
         """Logits [B,1,H/2,W/2] of the subject, for H and W that are multiples of 32."""

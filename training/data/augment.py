@@ -18,6 +18,7 @@ class Batch:
     guidance: Tensor
     alpha: Tensor
     labelled: Tensor
+    mask: Tensor | None = None
 
 
 class Draws:
@@ -36,10 +37,12 @@ class Draws:
 
 
 def augment(layers: Tensor, seed: int, photographic: bool) -> Batch:
-    """Make pictures from uint8 [B,9,H,W]: the fields of `Sample`, in order, as channels."""
+    """Make pictures from uint8 [B,10,H,W]: the fields of `Sample`, in order, as channels."""
     planes = layers.float()
     planes[:, :7] /= 255
-    foreground, background, alpha, guidance, labelled = planes.split([3, 3, 1, 1, 1], dim=1)
+    foreground, background, alpha, guidance, labelled, mask = planes.split(
+        [3, 3, 1, 1, 1, 1], dim=1
+    )
     if photographic:
         draws = Draws(seed, planes)
         # Cameras mix light, and editors mix stored values. Squaring stands in for the sRGB curve.
@@ -50,7 +53,7 @@ def augment(layers: Tensor, seed: int, photographic: bool) -> Batch:
         image = _compressed(draws, _grainy(draws, _graded(draws, image))).clamp_(0, 1)
     else:
         image = torch.lerp(background, foreground, alpha)
-    return Batch(image, (guidance / 127.5).round_() / 2, alpha, labelled)
+    return Batch(image, (guidance / 127.5).round_() / 2, alpha, labelled, mask / 255)
 
 
 def _recoloured(matrices: Tensor, image: Tensor) -> Tensor:

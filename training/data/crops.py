@@ -15,21 +15,30 @@ from .arrays import (
     log_uniform,
     mix,
     over,
-    scaled,
     smooth_noise,
     unit,
 )
+from .backgrounds import any_scenery, make_background, on_chroma_screen, shadowed
 from .guidance import simulate
+from .procedural.clear import sheet, vessel
 from .procedural.mattes import KINDS as DRAWN_KINDS
-from .procedural.paint import any_colour, edge_lit, illustrated, paint, rimmed, wash
+from .procedural.paint import edge_lit, illustrated, paint, rimmed, wash
+from .procedural.shapes import directions
 from .sources import Library
 from .subjects import PHOTO_KINDS, Photo, choose_subject
 from .warp import Window, kept_inside, on_edge, random_window
 
 
 def make_crop(
-    random: Random, library: Library, shape: Shape, guidance: str, thickness: float
+    random: Random,
+    library: Library,
+    shape: Shape,
+    guidance: str,
+    thickness: float,
+    glass: float = 0,
 ) -> Sample:
+    if chance(random, glass):
+        return _of_glass(random, library, shape, guidance, thickness)
     kind, colour, label = library.choose(random, "crops")
     if kind in PHOTO_KINDS and (kind == "mattes" or chance(random, 0.45)):
         photo = choose_subject(random, kind, colour, label, main=False)
@@ -38,22 +47,50 @@ def make_crop(
         marks[labelled == 0] = 128
         return Sample(picture, picture, alpha, marks, labelled)
     layer = _layer(random, kind, colour, label, shape)
+    if kind == "drawings" and chance(random, 0.85):
+        # Editors mix stored values, not light, and their edges are as sharp as they were drawn.
+        picture = mix(make_background(random, library, layer), layer.colour, unit(layer.alpha))
+        marks = simulate(random, guidance, layer.alpha, thickness)
+        return Sample(picture, picture, layer.alpha, marks, np.ones_like(marks))
     if chance(random, 0.2):
         below = _layer(random, *library.choose(random, "crops"), shape)
-        both = over(layer, Layer(_shadowed(random, below.colour, layer.alpha), below.alpha))
+        both = over(layer, Layer(shadowed(random, below.colour, layer.alpha), below.alpha))
         layer = both if both.alpha.mean() < 215 else layer
     if chance(random, 0.05):
         return _on_screen(random, layer.alpha, guidance, thickness)
-    is_drawing = chance(random, 0.05)
+    is_drawing = chance(random, 0.03)
     if is_drawing:
         layer = Layer(illustrated(random, layer.colour, layer.alpha), layer.alpha)
     else:
         layer = _defocused(random, layer)
     marks = simulate(random, guidance, layer.alpha, thickness)
-    background = _background(random, library, layer)
+    if chance(random, 0.05):
+        layer, background = on_chroma_screen(random, layer)
+    else:
+        background = make_background(random, library, layer)
     if is_drawing:
         background = illustrated(random, background, np.zeros_like(marks))
     return Sample(layer.colour, background, layer.alpha, marks, np.ones_like(marks))
+
+
+def _of_glass(
+    random: Random, library: Library, shape: Shape, guidance: str, thickness: float
+) -> Sample:
+    room = any_scenery(random, library, shape)
+    background = make_background(random, library, Layer(room, np.zeros(shape, np.uint8)))
+    if chance(random, 0.7):
+        layer, background = vessel(random, room, background)
+    else:
+        layer = sheet(random, room)
+    layer = _defocused(random, layer)
+    colour, alpha = layer.colour, layer.alpha
+    if chance(random, 0.15):  # marked as solid, glass is to be cut out whole
+        colour = background = mix(background, colour, unit(alpha))
+        alpha, guidance = blur((alpha > 3) * np.uint8(255), 0.7), "mask"
+    elif guidance != "ptd":
+        guidance = "trimap"
+    marks = simulate(random, guidance, alpha, thickness)
+    return Sample(colour, background, alpha, marks, np.ones_like(marks))
 
 
 def _on_screen(random: Random, alpha: Array, guidance: str, thickness: float) -> Sample:
@@ -94,6 +131,9 @@ def _layer(random: Random, kind: str, colour: Array, label: Array, shape: Shape)
         layer = choose_subject(random, kind, colour, label, main=False).lifted()
     else:
         layer = Layer(colour, label)
+    if kind == "drawings":
+        scale, degrees = log_uniform(random, 0.6, 1.25), random.normal(0, 20) * chance(random, 0.5)
+        return Window(shape, on_edge(random, label), scale, degrees, mirror).cut_layer(layer)
     scale = log_uniform(random, 0.55, 1.5) * max(1, 300 / max(label.shape))
     degrees = random.normal(0, 15) if chance(random, 0.6) else random.uniform(0, 360)
     window = Window(shape, on_edge(random, layer.alpha), scale, degrees, mirror)
@@ -110,6 +150,8 @@ def _defocused(random: Random, layer: Layer) -> Layer:
     """Blur colour and alpha alike, sometimes in part only, as a shallow depth of field does."""
     if chance(random, 0.55):
         return layer
+    if chance(random, 0.1):
+        return _in_motion(random, layer)
     sigma = log_uniform(random, 0.4, 1.1) if chance(random, 0.7) else log_uniform(random, 1, 6)
     colour, alpha = blur(layer.colour, sigma), blur(layer.alpha, sigma)
     if sigma > 1 and chance(random, 0.5):
@@ -118,22 +160,9 @@ def _defocused(random: Random, layer: Layer) -> Layer:
     return Layer(colour, alpha)
 
 
-def _background(random: Random, library: Library, subject: Layer) -> Array:
-    shape = (len(subject.alpha), subject.alpha.shape[1])
-    if chance(random, 0.1):
-        background = wash(random, shape, any_colour(random), random.uniform(0, 0.2))
-    else:
-        photo = library.background(random)
-        scale = 1 if chance(random, 0.4) else log_uniform(random, 0.8, 3)
-        background = random_window(random, photo, shape, scale).cut(photo)
-        if chance(random, 0.4):
-            background = blur(background, log_uniform(random, 0.7, 8))
-    if chance(random, 0.25) and subject.alpha.any():  # camouflage: the hard case
-        shift = np.subtract(cv2.mean(subject.colour, subject.alpha), cv2.mean(background))
-        background = cv2.add(background, tuple(shift * random.uniform(0.4, 1)))
-    return _shadowed(random, background, subject.alpha) if chance(random, 0.25) else background
-
-
-def _shadowed(random: Random, colour: Array, caster: Array) -> Array:
-    shadow = np.roll(unit(caster), random.integers(-10, 11, 2), (0, 1))
-    return scaled(colour, 1 - blur(shadow, log_uniform(random, 2, 14)) * random.uniform(0.3, 0.9))
+def _in_motion(random: Random, layer: Layer) -> Layer:
+    reach = round(log_uniform(random, 2, 16))
+    step = np.round(reach * directions(np.array(random.uniform(0, np.pi)))).astype(int)
+    trail = np.zeros((2 * reach + 1,) * 2, np.float32)
+    cv2.line(trail, (reach - step).tolist(), (reach + step).tolist(), (1,))
+    return Layer(*(cv2.filter2D(p, -1, trail / trail.sum()) for p in (layer.colour, layer.alpha)))

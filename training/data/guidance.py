@@ -26,10 +26,12 @@ def simulate(
     """Guidance of a kind in `config.GUIDANCE_KINDS`. `thickness` is PTD's at this step."""
     if kind == "none":
         return np.full_like(alpha, 128)
+    if kind == "outline" or (kind == "trimap" and is_see_through(alpha) and chance(random, 0.7)):
+        return as_map(_outline(random, alpha))
     if kind == "trimap":
         return as_map(_loose_trimap(random, alpha))
     if kind == "mask":
-        return as_map(_band(random, *_rough_mask(random, alpha), narrowest=5))
+        return as_map(band(random, *rough_mask(random, alpha), narrowest=5))
     if kind == "clicks":
         return as_map(_user_clicks(random, alpha, rivals))
     if kind == "box":
@@ -60,10 +62,23 @@ def _loose_trimap(random: Random, alpha: Array) -> Marks:
     if chance(random, 0.25):  # a hand-drawn band takes in whole patches
         unmarked = smooth_noise(random, alpha.shape, 5) > random.uniform(0.3, 1.2)
         subject = subject & ~unmarked
-    return _band(random, subject, background, narrowest=2.5)
+    return band(random, subject, background, narrowest=2.5)
 
 
-def _band(random: Random, subject: Array, background: Array, narrowest: float) -> Marks:
+def is_see_through(alpha: Array) -> bool:
+    """Whether much of the subject lies well inside an area that is neither opaque nor clear."""
+    partial = cv2.erode(cv2.inRange(alpha, np.array(3), np.array(240)), np.ones((9, 9), np.uint8))
+    return bool(np.count_nonzero(partial) > 0.3 * np.count_nonzero(alpha > 2) > 0)
+
+
+def _outline(random: Random, alpha: Array) -> Marks:
+    """A trimap as drawn for glass: all of the subject is unknown, but for a few opaque cores."""
+    subject, background = band(random, alpha > 250, alpha < 3, narrowest=5)
+    cores = smooth_noise(random, alpha.shape, 4) > random.uniform(-1, 2)
+    return subject & cores & chance(random, 0.6), background
+
+
+def band(random: Random, subject: Array, background: Array, narrowest: float) -> Marks:
     """Open a band that is even, lopsided or as unsteady as a hand."""
     inner: float | Array = log_uniform(random, narrowest, 30)
     outer = inner if chance(random, 0.55) else log_uniform(random, narrowest, 50)
@@ -73,7 +88,7 @@ def _band(random: Random, subject: Array, background: Array, narrowest: float) -
     return depth_inside(subject) > inner, depth_inside(background) > outer
 
 
-def _rough_mask(random: Random, alpha: Array) -> Marks:
+def rough_mask(random: Random, alpha: Array) -> Marks:
     """A segmenter's mask: smooth, a little astray, and blind to strands and small holes."""
     soft = blur(unit(alpha), log_uniform(random, 1.5, 8))
     mask = soft + random.uniform(0.03, 0.2) * smooth_noise(random, alpha.shape, 8).clip(-2, 2) > 0.5

@@ -16,6 +16,7 @@ from comfyui_fgi_matting.errors import InputError
 from comfyui_fgi_matting.network import PRESETS, Architecture, SFMNet
 from comfyui_fgi_matting.network.encoder import Encoder
 from comfyui_fgi_matting.network.layers import Conv, Residual
+from comfyui_fgi_matting.network.prior import Prior
 from comfyui_fgi_matting.network.weights import SHIPPED, read_weights
 
 from ..config import Config
@@ -37,7 +38,16 @@ def starting_network(config: Config) -> tuple[nn.Module, list[dict[str, Any]]]:
         weights = read_weights(SHIPPED if config.init == "shipped" else Path(config.init))
         network, recipe = weights.network, weights.recipe
         asked_for_shape = config.preset != Config().preset or config.architecture
-        shape = replace(_architecture(config), overview=network.architecture.overview)
+        if (
+            config.masked
+            and config.crops
+            and network.architecture.colour_model
+            and not network.prior
+        ):
+            network.architecture = replace(network.architecture, prior=True)
+            network.prior = Prior(network.architecture)
+        has = network.architecture
+        shape = replace(_architecture(config), overview=has.overview, prior=has.prior)
         if asked_for_shape and network.architecture != shape:
             raise InputError(
                 f"The weights {config.init!r} do not have the architecture asked for. "
@@ -55,11 +65,15 @@ def starting_network(config: Config) -> tuple[nn.Module, list[dict[str, Any]]]:
 
 
 def match_checkpoint(network: nn.Module, state: dict[str, Any]) -> None:
-    """A run keeps the shape that it began with, which in release 0.2 had no overview."""
-    had_overview = any(name.startswith("selector.overview.") for name in state)
-    if isinstance(network, SFMNet) and network.selector and not had_overview:
+    """A run keeps the shape that it began with, though an earlier release gave it fewer parts."""
+    if not isinstance(network, SFMNet):
+        return
+    if network.selector and not any(name.startswith("selector.overview.") for name in state):
         network.selector.overview = None
         network.architecture = replace(network.architecture, overview=False)
+    if not any(name.startswith("prior.") for name in state):
+        network.prior = None
+        network.architecture = replace(network.architecture, prior=False)
 
 
 def without_spectral_norm(network: SFMNet) -> SFMNet:
@@ -78,7 +92,8 @@ def _architecture(config: Config) -> Architecture:
         key: tuple(v) if isinstance(v, list) else v for key, v in config.architecture.items()
     }
     try:
-        return replace(PRESETS[config.preset], **changes)
+        shape = replace(PRESETS[config.preset], **changes)
+        return replace(shape, prior=shape.prior and shape.colour_model)
     except TypeError as error:
         raise InputError(
             f"The [architecture] table has a key that does not exist: {error}"
@@ -114,6 +129,8 @@ def _initialise(network: SFMNet) -> None:
                 0.1
             )
     network.head.out.conv.weight.mul_(0.02)
+    if network.prior:
+        network.prior = Prior(network.architecture)
     if network.selector:
         network.selector.out.conv.weight.mul_(0.1)
         if network.selector.overview:

@@ -34,6 +34,9 @@ class Objective(nn.Module):
             if not config.crops:  # the rest is shared with the matte, which nothing would hold
                 network.requires_grad_(False)
             network.selector.requires_grad_(config.scenes > 0)
+        self.reads_masks = isinstance(network, SFMNet) and network.prior is not None
+        if isinstance(network, SFMNet) and network.prior and not config.masked:
+            network.prior.requires_grad_(False)
 
     def forward(self, layers: Layers) -> tuple[Tensor, dict[str, Outcome]]:
         """The loss to minimise, and the outcome for "crops" and "scenes", if there are any."""
@@ -44,7 +47,7 @@ class Objective(nn.Module):
         if len(layers.crops):
             crops = augment(layers.crops.to(device, non_blocking=True), layers.seed, photographic)
             with autocast:
-                alpha = network(crops.image, crops.guidance).float()
+                alpha = self._matte(crops, layers.masked).float()
             loss = (paper_loss if self.config.loss == "paper" else detail_loss)(alpha, crops)
             outcomes["crops"] = Outcome(crops, alpha.detach().clamp(0, 1), loss.detach())
         if len(layers.scenes) and isinstance(network, SFMNet):
@@ -61,6 +64,15 @@ class Objective(nn.Module):
             outcomes["scenes"] = Outcome(scenes, subject, selection.detach())
             loss = loss + SELECTION_WEIGHT * selection
         return loss, outcomes
+
+    def _matte(self, crops: Batch, masked: int) -> Tensor:
+        image, guidance, mask = crops.image, crops.guidance, crops.mask
+        if mask is None or not (masked and self.reads_masks):
+            return self.network(image, guidance)
+        parts = [self.network(image[:masked], guidance[:masked], mask[:masked])]
+        if masked < len(image):
+            parts.append(self.network(image[masked:], guidance[masked:]))
+        return torch.cat(parts)
 
 
 def corrected(batch: Batch, logits: Tensor) -> Batch:

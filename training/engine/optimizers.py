@@ -68,7 +68,8 @@ class Optimizers:
             muon = config.optimizer == "muon" and is_matrix and weight.numel() <= MUON_MOST_VALUES
             # The first layer has the guidance channel to learn from nothing.
             pretrained = name.startswith("encoder.") and not name.startswith("encoder.stem1.")
-            share = config.encoder_rate if pretrained else 1
+            rates = {"selector": config.selector_rate, "prior": config.prior_rate}
+            share = config.encoder_rate if pretrained else rates.get(name.split(".")[0], 1)
             if config.optimizer == "muon" and not muon:
                 share *= 0.3  # Adam's steps are more aligned than Muon's, and so do more
             if weight.requires_grad:

@@ -1,4 +1,4 @@
-"""Procedural mattes: hair, fur, foliage, cords, nets, smoke, glass and hard objects, uncoloured.
+"""Procedural mattes: hair, fur, foliage, cords, nets, smoke and hard objects, uncoloured.
 
 Each is a uint8 [size,size,4] array of alpha, shade, cover and tint. Cover is how much of a pixel is
 strand rather than body. Shade is the strands' brightness, 100 being the body's, and tint is their
@@ -15,7 +15,6 @@ from ..arrays import (
     Random,
     blur,
     chance,
-    depth_inside,
     log_uniform,
     smooth_noise,
     to_bytes,
@@ -180,13 +179,6 @@ def smoke(random: Random, size: int) -> Array:
     return _plain(envelope * random.uniform(0.7, 1.6) * wisps - 0.04)
 
 
-def glass(random: Random, size: int) -> Array:
-    solid = unit(shrink(body(random, size, 0.4, holes=0)))
-    rim = np.exp(-depth_inside(solid > 0.5) / log_uniform(random, 2, 18))
-    glints = (smooth_noise(random, solid.shape, 9) - 1.2).clip(0) * random.uniform(0.5, 5)
-    return _plain(solid * (random.uniform(0.05, 0.5) + 0.7 * rim + glints).clip(0, 1))
-
-
 def hard(random: Random, size: int) -> Array:
     canvas, scalp = _start(random, size, random.uniform(0, 1), angular=0.5)
     if chance(random, 0.4):  # handles, legs and wires
@@ -203,17 +195,15 @@ def _plain(alpha: Array) -> Array:
 
 
 KINDS: dict[str, Callable[[Random, int], Array]] = {
-    kind.__name__: kind for kind in (hair, fur, foliage, cords, net, smoke, glass, hard)
+    kind.__name__: kind for kind in (hair, fur, foliage, cords, net, smoke, hard)
 }
-# Translucent things are rare, or the network learns to see through solid ones.
 SHARES = {
     "hair": 32,
     "fur": 20,
     "foliage": 17,
     "cords": 8,
     "net": 9,
-    "smoke": 1.2,
-    "glass": 1.3,
+    "smoke": 2,
     "hard": 11.5,
 }
 

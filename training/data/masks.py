@@ -1,0 +1,104 @@
+"""Incoming masks of every quality, simulated from a true matte: exact, blurred, hard or astray."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from comfyui_fgi_matting.guidance.from_mask import SURELY_OFF, SURELY_ON
+
+from .arrays import (
+    Array,
+    Random,
+    Sample,
+    blur,
+    chance,
+    log_uniform,
+    smooth_noise,
+    to_bytes,
+    unit,
+    weighted_key,
+)
+from .guidance import as_map, band, is_see_through, rough_mask
+
+
+def with_mask(random: Random, sample: Sample) -> Sample:
+    """The sample with a mask, and the band that the library would open along it as its guidance."""
+    alpha = unit(sample.alpha)
+    is_clear = is_see_through(sample.alpha)
+    is_opened = chance(random, 0.7 if is_clear else 0.1)
+    if is_clear and not is_opened:
+        mask = (_exact if chance(random, 0.4) else _reduced)(random, alpha)
+    else:
+        # Segmenters give glass a solid outline.
+        shape = blur((alpha > 0.015).astype(np.float32), 0.7) if is_clear else alpha
+        mask = _any_mask(random, shape)
+        if chance(random, 0.2):  # good in one place and poor in the next
+            share = (3 * smooth_noise(random, alpha.shape, 3) - 1).clip(0, 1)
+            mask += share * (_any_mask(random, shape) - mask)
+    subject, background = band(random, mask > SURELY_ON, mask < SURELY_OFF, narrowest=4)
+    guidance = as_map((subject & (not is_opened), background))
+    return replace(sample, guidance=guidance, mask=to_bytes(mask))
+
+
+def _any_mask(random: Random, alpha: Array) -> Array:
+    return KINDS[weighted_key(random, SHARES)](random, alpha).astype(np.float32).clip(0, 1)
+
+
+def _exact(random: Random, alpha: Array) -> Array:
+    return alpha
+
+
+def _reduced(random: Random, alpha: Array) -> Array:
+    """Right everywhere, but made at a smaller size and enlarged."""
+    factor = log_uniform(random, 1.5, 6)
+    small = cv2.resize(alpha, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+    smooth = cv2.INTER_LINEAR if chance(random, 0.7) else cv2.INTER_CUBIC
+    return cv2.resize(small, alpha.shape[::-1], interpolation=smooth)
+
+
+def _modern(random: Random, alpha: Array) -> Array:
+    """A salient-object network's: within a pixel or so, firmer than the truth, with few strands."""
+    soft = blur(_astray(random, alpha, log_uniform(random, 0.15, 1)), log_uniform(random, 0.6, 2))
+    firm = 0.5 + (soft - random.normal(0.48, 0.06)) * log_uniform(random, 1.3, 5)
+    return blur(firm.clip(0, 1), log_uniform(random, 0.4, 1.5))
+
+
+def _hard(random: Random, alpha: Array) -> Array:
+    return _modern(random, alpha) > 0.5
+
+
+def _guessed(random: Random, alpha: Array) -> Array:
+    """The finder's: the sigmoid of logits from a map several times smaller."""
+    cell = log_uniform(random, 1.5, 7)
+    soft = blur(_astray(random, alpha, cell * random.uniform(0.15, 0.6)), cell)
+    doubt = random.uniform(0, 0.12) * smooth_noise(random, alpha.shape, 8).clip(-2, 2)
+    return 0.5 + 0.5 * np.tanh(
+        (soft + doubt - random.normal(0.48, 0.05)) * log_uniform(random, 4, 16)
+    )
+
+
+def _rough(random: Random, alpha: Array) -> Array:
+    """Coarse, displaced, too fat or too thin, as when painted or tracked."""
+    mask = rough_mask(random, to_bytes(_astray(random, alpha, log_uniform(random, 0.5, 3.5))))[0]
+    soft = blur(mask.astype(np.float32), log_uniform(random, 1, 5))
+    return soft if chance(random, 0.2) else soft > random.uniform(0.2, 0.8)
+
+
+def _astray(random: Random, alpha: Array, pixels: float) -> Array:
+    rows, columns = np.indices(alpha.shape, np.float32)
+    shift = pixels * smooth_noise(random, (*alpha.shape, 2), int(random.integers(1, 9)))
+    places = columns + shift[..., 0], rows + shift[..., 1]
+    return cv2.remap(alpha, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+KINDS: dict[str, Callable[[Random, Array], Array]] = {
+    "exact": _exact,
+    "reduced": _reduced,
+    "modern": _modern,
+    "hard": _hard,
+    "guessed": _guessed,
+    "rough": _rough,
+}
+SHARES = {"exact": 9.0, "reduced": 20, "modern": 14, "hard": 11, "guessed": 23, "rough": 23}
