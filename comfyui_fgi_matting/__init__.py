@@ -10,7 +10,7 @@ from .guidance.from_mask import trimap_from_mask
 from .network.loading import load_model
 from .pipeline import cut_out
 from .selection.finder import Finder, load_finder
-from .selection.subject import find_subject
+from .selection.subject import find_subject, subject_mask
 
 __all__ = [
     "Composition",
@@ -25,5 +25,6 @@ __all__ = [
     "load_finder",
     "load_model",
     "matte",
+    "subject_mask",
     "trimap_from_mask",
 ]

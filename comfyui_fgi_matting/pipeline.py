@@ -8,7 +8,7 @@ from typing import Any
 from torch import Tensor
 
 from .alpha.flyaways import find_flyaways
-from .alpha.matting import matte
+from .alpha.matting import Material, matte
 from .compositing.foreground import rgba_cutout
 from .errors import InputError
 from .guidance.from_mask import is_own_soft_alpha, trimap_from_mask
@@ -16,7 +16,7 @@ from .network import SFMNet
 from .ops.inputs import as_masks, as_unread_images, frame
 from .ops.progress import Progress, part_of, quiet
 from .selection.finder import Finder
-from .selection.subject import find_subject
+from .selection.subject import subject_mask
 
 FAINTEST = 0.1
 """A matte that nowhere reaches this is haze, not a subject."""
@@ -31,28 +31,25 @@ def cut_out(
     boxes: Any = None,
     finder: Finder | None = None,
     layers: bool = False,
+    material: Material = "auto",
     progress: Progress = quiet,
 ) -> Tensor:
     """The subject as float32 RGBA [B,H,W,4] with straight alpha, on the image's device.
 
-    `image` and `guidance` are as for `matte`. With `boxes` or a `finder`, the guidance is taken for
-    sparse marks and goes through `find_subject` first. A rough `mask`, in which 1 is the subject,
-    takes the place of all three. With nothing, the main subject is chosen. With `layers`, one
-    picture gives a cut-out for each of the subject's objects.
+    `image`, `guidance`, `mask` and `material` are as for `matte`. Without a `mask`, `boxes`, a
+    `finder` or `layers` take the guidance for sparse marks, from which `subject_mask` makes one.
+    With `layers`, one picture gives a cut-out for each of the subject's objects.
     """
     if mask is not None:
-        if guidance is not None or boxes is not None or layers:
-            raise InputError(
-                "A `mask` cannot go with `guidance`, `boxes` or `layers`. To correct one, draw on it: "
-                "draw_guidance(image, marks, trimap_from_mask(mask))."
-            )
-        guidance = guidance_from_mask(model, image, mask, progress=part_of(progress, 0, 3))
+        if boxes is not None or layers:
+            raise InputError("A `mask` already says what the subject is: drop `boxes` or `layers`.")
     elif finder is not None or boxes is not None or layers:
         first = part_of(progress, 0, 3)
-        guidance = find_subject(
+        mask = subject_mask(
             model, image, guidance, boxes=boxes, finder=finder, layers=layers, progress=first
         )
-    alpha = matte(model, image, guidance, progress=part_of(progress, 1, 3))
+    second = part_of(progress, 1, 3)
+    alpha = matte(model, image, guidance, mask=mask, material=material, progress=second)
     return rgba_cutout(image, alpha, progress=part_of(progress, 2, 3))
 
 

@@ -51,9 +51,9 @@ def test_clicks_as_pairs_or_as_json():
         draw_guidance(IMAGE, positive=(80, 64))
 
 
-def test_a_mask_is_not_silently_preferred_to_guidance(model):
-    with pytest.raises(InputError, match="cannot go with"):
-        cut_out(model, IMAGE, TRIMAP, mask=ALPHA)
+def test_a_mask_is_not_silently_preferred_to_boxes(model):
+    with pytest.raises(InputError, match="already says"):
+        cut_out(model, IMAGE, boxes=(40, 24, 120, 104), mask=ALPHA)
 
 
 @pytest.mark.parametrize("given", [{}, {"guidance": TRIMAP}, {"mask": ALPHA.round()}])

@@ -10,6 +10,7 @@ from ..ops.inputs import as_masks
 from ..ops.morphology import dilate, erode
 from ..ops.progress import Progress, quiet
 from .band import matte_band
+from .plate import Plate
 
 VISIBLE = 0.25
 THICKEST = 0.005
@@ -31,7 +32,7 @@ def find_flyaways(
     for frame in frames:
         trimap = frame.trimap
         only_subject = Trimap(trimap.subject, torch.zeros_like(trimap.background))
-        alpha = matte_band(model, frame.picture, trimap, only_subject, frame.progress)
+        alpha = matte_band(model, Plate(frame.picture, trimap), only_subject, frame.progress)
         opened = dilate(_strands(alpha) & trimap.background, CORRIDOR)
         Trimap(trimap.subject, trimap.background & ~opened).as_mask(out=frame.result)
     return results

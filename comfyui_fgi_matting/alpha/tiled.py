@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from ..guidance.trimap import Trimap
 from ..network import PRESETS, SFMNet
 from ..network.padding import run_padded
 from ..ops.devices import device_of, is_out_of_memory
@@ -11,6 +10,7 @@ from ..ops.inputs import over_grey, refuse_broken_output
 from ..ops.progress import Progress
 from ..ops.resample import any_in_blocks
 from .plain_colours import solve_plain_places
+from .plate import Plate
 from .tiling import CELL, MARGIN, Tile, plan_tiles
 
 FEATHER = 48
@@ -45,8 +45,7 @@ def tile_cells(network: SFMNet) -> int:
 
 def paint_band(
     network: SFMNet,
-    picture: Tensor,
-    trimap: Trimap,
+    plate: Plate,
     wanted: Tensor,
     alpha: Tensor,
     progress: Progress,
@@ -64,7 +63,7 @@ def paint_band(
         try:
             tiles = plan_tiles(cells, most_cells, call_cost)
             for index, tile in enumerate(tiles):
-                _paint(network, picture, trimap, tile, alpha)
+                _paint(network, plate, tile, alpha)
                 progress((index + 1) / len(tiles))
         except RuntimeError as error:
             if most_cells <= FEWEST_CELLS or not is_out_of_memory(error):
@@ -74,21 +73,29 @@ def paint_band(
             return
 
 
-def _paint(network: SFMNet, picture: Tensor, trimap: Trimap, tile: Tile, alpha: Tensor) -> None:
+def _paint(network: SFMNet, plate: Plate, tile: Tile, alpha: Tensor) -> None:
     seen, painted, core = (
-        tile.window(trimap.size, margin) for margin in (MARGIN * CELL, FEATHER, 0)
+        tile.window(plate.trimap.size, margin) for margin in (MARGIN * CELL, FEATHER, 0)
     )
-    pixels = over_grey(picture[seen].to(alpha.device))
-    result = run_padded(network, pixels, trimap[seen].as_mask())
-    refuse_broken_output(result)
-    if network.architecture.colour_model:
-        result = result.sub_(CLEAR).div_(OPAQUE - CLEAR)
-        solve_plain_places(pixels, trimap[seen], result)
+    result = alpha_of(network, plate[seen])
     inside = [
         slice(p.start - s.start, p.stop - s.start) for p, s in zip(painted, seen, strict=True)
     ]
     rows, columns = (_ramp(p, c, alpha.device) for p, c in zip(painted, core, strict=True))
     alpha[painted].lerp_(result[inside[0], inside[1]].clamp_(0, 1), torch.outer(rows, columns))
+
+
+def alpha_of(network: SFMNet, plate: Plate) -> Tensor:
+    """Unclamped alpha [H,W] from one run of the network."""
+    guidance = plate.trimap.as_mask()
+    pixels = over_grey(plate.picture.to(guidance.device))
+    result = run_padded(network, pixels, guidance, plate.mask)
+    refuse_broken_output(result)
+    if network.architecture.colour_model:
+        if plate.mask is None or not network.prior:
+            result = result.sub_(CLEAR).div_(OPAQUE - CLEAR)
+        solve_plain_places(pixels, plate.trimap, result)
+    return result
 
 
 def _ramp(span: slice, core: slice, device: torch.device) -> Tensor:

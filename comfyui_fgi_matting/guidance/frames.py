@@ -10,6 +10,7 @@ from ..ops.devices import device_of
 from ..ops.inputs import as_images, as_masks, batch_size, frame
 from ..ops.progress import Progress, part_of
 from ..ops.resample import size_of
+from .from_mask import read_mask
 from .trimap import Trimap
 
 
@@ -21,6 +22,8 @@ class Frame:
     """The guidance at its own size, on the network's device."""
     trimap: Trimap
     """The same at the picture's size."""
+    mask: Tensor | None
+    """[H,W] on the network's device, if one was given."""
     result: Tensor
     """[H,W], to be filled."""
     progress: Progress
@@ -31,22 +34,28 @@ def open_frames(
     image: Tensor,
     guidance: Tensor | None,
     progress: Progress,
+    mask: Tensor | None = None,
     **other_batches: Tensor | None,
 ) -> tuple[Tensor, Iterator[Frame]]:
     """Check the inputs. Returns the results [B,H,W], and the frames through which to fill them."""
     images = as_images(image)
     guides = None if guidance is None else as_masks(guidance, "guidance", like=images)
-    count, size = batch_size(image=images, guidance=guides, **other_batches), size_of(images[0])
+    masks = None if mask is None else as_masks(mask, "mask", like=images)
+    count = batch_size(image=images, guidance=guides, mask=masks, **other_batches)
+    size, device = size_of(images[0]), device_of(network)
+    is_layered = masks is not None and len(masks) > batch_size(image=images, guidance=guides)
     results = torch.empty((count, *size), dtype=torch.float32, device=images.device)
 
     def frames() -> Iterator[Frame]:
         for index, result in enumerate(results):
             guide = None if guides is None else frame(guides, index)
-            given = Trimap.read(
-                guide, size if guide is None else size_of(guide), device_of(network)
-            )
+            given = Trimap.read(guide, size if guide is None else size_of(guide), device)
+            trimap = given.scaled(size)
+            plane = None if masks is None else read_mask(frame(masks, index), size, device)
+            if plane is not None and is_layered:
+                trimap = trimap.on_layer(plane)
             report = part_of(progress, index, count)
-            yield Frame(frame(images, index), given, given.scaled(size), result, report)
+            yield Frame(frame(images, index), given, trimap, plane, result, report)
             report(1)
 
     return results, frames()

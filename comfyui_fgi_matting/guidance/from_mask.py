@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..ops.inputs import as_masks
 from ..ops.morphology import dilate, erode, is_any
 from ..ops.progress import Progress, quiet
+from ..ops.resample import Size, nearest, resized, scaled_size, size_of
 from .trimap import Trimap
 
 INNER_PERCENT, OUTER_PERCENT = 0.9, 1.1
@@ -37,9 +38,7 @@ def trimap_from_mask(
     if unit not in UNITS or not (inner >= 0 and outer >= 0):
         raise InputError("Band widths must be 0 or more, and their unit percent or pixels.")
     if unit == "percent":
-        inner, outer = (
-            w and max(NARROWEST, w * max(masks.shape[1:]) / 100) for w in (inner, outer)
-        )
+        inner, outer = (_in_pixels(width, masks[0]) for width in (inner, outer))
     guidance = torch.empty(masks.shape, dtype=torch.float32, device=masks.device)
     for index, plane in enumerate(masks):
         plane = _full_range(plane.float())
@@ -50,6 +49,34 @@ def trimap_from_mask(
     return guidance
 
 
+def _in_pixels(percent: float, plane: Tensor) -> float:
+    return percent and max(NARROWEST, percent * max(plane.shape) / 100)
+
+
+def read_mask(plane: Tensor, size: Size, device: torch.device) -> Tensor:
+    """A user's [h,w] mask as float32 of `size`. One that is level at its top is opaque there."""
+    plane = plane.to(device, torch.float32).clamp(0, 1)
+    if 0 < (peak := float(plane.amax())) < 1 and plane.amin() < peak:
+        is_level = (plane > 0.98 * peak).sum() > 0.25 * (plane > 0.1 * peak).sum()
+        plane = plane.div_(peak) if is_level else plane
+    return resized(plane, size)
+
+
+def band_along(mask: Tensor, inner: float = INNER_PERCENT, outer: float = OUTER_PERCENT) -> Trimap:
+    """The band round the soft parts and the edges of an [H,W] mask. Widths are in percent."""
+    widths = _in_pixels(inner, mask), _in_pixels(outer, mask)
+    return banded(mask > SURELY_ON, mask < SURELY_OFF, *widths)
+
+
+def has_flat_grey(mask: Tensor) -> bool:
+    """Whether a wide part is one grey. That is a label or a trimap's unknown, not an opacity."""
+    small = nearest(mask, scaled_size(size_of(mask), min(1, 256 / max(mask.shape))))
+    grey = (small > SURELY_OFF) & (small < SURELY_ON)
+    if not is_any(grey):
+        return False
+    return is_any(erode((small - small[grey].median()).abs() < 1e-3, 0.04 * max(small.shape)))
+
+
 def _full_range(plane: Tensor) -> Tensor:
     """A file of 0 and 1 loads as 0 and 1/255. Any hard mask means the same, however dark."""
     peak = float(plane.amax())
@@ -58,7 +85,7 @@ def _full_range(plane: Tensor) -> Tensor:
     return plane
 
 
-def is_own_soft_alpha(mask: Tensor, picture: Tensor, invert: bool) -> bool:
+def is_own_soft_alpha(mask: Tensor, picture: Tensor, invert: bool = False) -> bool:
     """Whether the [h,w] mask only repeats the soft transparency of the [H,W,C] picture."""
     if picture.shape != (*mask.shape, 4):
         return False

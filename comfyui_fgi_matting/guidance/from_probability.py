@@ -1,31 +1,31 @@
-"""Opening an unknown band wherever it is in doubt what the subject is."""
+"""From how likely each place is to be subject, to a mask, and to a band wherever that is in doubt."""
 
 from torch import Tensor
 
 from ..ops.inputs import refuse_broken_output
 from ..ops.morphology import erode
-from ..ops.resample import Size
-from .from_mask import banded
+from ..ops.resample import Size, resized
+from .from_mask import band_along
 from .trimap import Trimap
 
-SURE, FAR = 0.3, 0.03
-"""A probability this close to 0 or 1 is settled. So is any that is this far from where it crosses
-one half, as a share of the longer side: mild doubt deep inside the subject is no hole."""
-INNER, OUTER = 0.011, 0.014
-"""The margin round unsettled places, as shares of the longer side."""
+FIRMNESS = 2.1
+"""Makes a probability within about 0.3 of 0 or 1 a sure part of the mask."""
+FAR = 0.03
+"""So is any that is this far from where it crosses one half, as a share of the longer side: mild
+doubt deep inside the subject is no hole."""
+INNER_PERCENT, OUTER_PERCENT = 1.1, 1.4
 
 
-def trimap_around(probability: Tensor, size: Size) -> Trimap:
-    """A trimap of `size` whose band covers all that is in doubt, and a margin."""
+def mask_from(probability: Tensor, size: Size) -> Tensor:
+    """A soft mask of `size`."""
     refuse_broken_output(probability)
-    longer = max(probability.shape)
-    inside, outside = (
-        erode(side, FAR * longer) for side in (probability > 0.5, probability <= 0.5)
-    )
-    trimap = banded(
-        inside | (probability > 1 - SURE),
-        outside | (probability < SURE),
-        max(INNER * longer, 1),
-        max(OUTER * longer, 1),
-    )
-    return trimap.scaled(size)
+    reach = FAR * max(probability.shape)
+    settled = Trimap(erode(probability > 0.5, reach), erode(probability <= 0.5, reach))
+    firm = FIRMNESS * (settled.imposed_on(probability.clone()) - 0.5) + 0.5
+    return resized(firm, size).clamp_(0, 1)
+
+
+def trimap_around(mask: Tensor, marks: Trimap) -> Trimap:
+    """A band along such a mask, with the marks that it was found from."""
+    band = band_along(mask, INNER_PERCENT, OUTER_PERCENT)
+    return marks.on_layer(mask).over(band)

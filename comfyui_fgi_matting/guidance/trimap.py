@@ -55,6 +55,13 @@ class Trimap:
             self.background | (earlier.background & ~self.subject),
         )
 
+    def without_subject(self) -> "Trimap":
+        return Trimap(torch.zeros_like(self.subject), self.background)
+
+    def on_layer(self, mask: Tensor) -> "Trimap":
+        """These marks for one of the subject's objects: those on the others do not count."""
+        return Trimap(self.subject & (mask > 0), self.background)
+
     def scaled(self, size: Size) -> "Trimap":
         return Trimap(nearest(self.subject, size), nearest(self.background, size))
 

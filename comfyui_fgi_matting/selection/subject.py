@@ -1,4 +1,4 @@
-"""`find_subject`: from sparse guidance, boxes or nothing to a trimap."""
+"""From sparse guidance, boxes or nothing to the subject's soft mask, or to a trimap."""
 
 from typing import Any
 
@@ -8,12 +8,13 @@ from torch import Tensor
 from ..errors import InputError
 from ..guidance.boxes import Box, parse_boxes
 from ..guidance.frames import Frame, open_frames
-from ..guidance.from_probability import trimap_around
+from ..guidance.from_probability import mask_from, trimap_around
 from ..guidance.trimap import Trimap
 from ..network import SFMNet
 from ..network.finder import MAP_SIDE
+from ..ops.inputs import as_masks
 from ..ops.progress import Progress, quiet
-from ..ops.resample import Size, resized
+from ..ops.resample import Size, resized, size_of
 from .finder import Finder, View
 from .layers import split
 from .replay import replay
@@ -21,7 +22,7 @@ from .selector import boxed_probability, constrain_to_marks, subject_probability
 
 
 @torch.no_grad()
-def find_subject(
+def subject_mask(
     model: SFMNet,
     image: Tensor,
     guidance: Tensor | None = None,
@@ -31,12 +32,12 @@ def find_subject(
     layers: bool = False,
     progress: Progress = quiet,
 ) -> Tensor:
-    """A trimap [B,H,W] of the subject, from sparse guidance, boxes, both or neither.
+    """A soft mask [B,H,W] of the subject for `matte` to refine, from sparse guidance, boxes, both or neither.
 
-    `image` and `guidance` are as for `matte`, and every mark is kept. `boxes` is one box, a list,
+    `image` and `guidance` are as for `matte`. `boxes` is one box, a list,
     or a list for each frame; a box is (left, top, right, bottom) or `{x, y, width, height}`, in
     pixels. Without a `finder`, the model's own selector decides. With `layers`, the image must be
-    one frame, and the result has a trimap for each of the subject's objects, largest first.
+    one frame, and the result has a mask for each of the subject's objects, largest first.
     """
     frame_boxes = parse_boxes(boxes)
     batch = None if frame_boxes is None else torch.arange(len(frame_boxes))
@@ -44,17 +45,34 @@ def find_subject(
     if layers and len(results) > 1:
         raise InputError(f"`layers` splits one picture, and this batch has {len(results)} frames.")
     for index, frame in enumerate(frames):
-        marks, size = frame.trimap, frame.trimap.size
+        size = frame.trimap.size
         own = None
         if frame_boxes is not None:
             own = [_within(box, size) for box in frame_boxes[index % len(frame_boxes)]]
         view = None if finder is None else finder.view(frame.picture)
         probability = _probability(model, view, frame, own)
         if layers:
-            trimaps = (_layer(marks, part) for part in split(probability, view))
-            results = torch.stack([trimap.as_mask().to(results.device) for trimap in trimaps])
+            masks = (mask_from(part, size) for part in split(probability, view))
+            results = torch.stack([mask.to(results.device) for mask in masks])
         else:
-            marks.over(trimap_around(probability, size)).as_mask(out=frame.result)
+            frame.result.copy_(frame.trimap.imposed_on(mask_from(probability, size)))
+    return results
+
+
+def find_subject(
+    model: SFMNet, image: Tensor, guidance: Tensor | None = None, **options: Any
+) -> Tensor:
+    """Like `subject_mask`, but a trimap, in which every mark is kept."""
+    return guidance_around(subject_mask(model, image, guidance, **options), guidance)
+
+
+def guidance_around(masks: Tensor, guidance: Tensor | None) -> Tensor:
+    """The trimaps for the result of `subject_mask`, given the same `guidance`."""
+    guides = None if guidance is None else as_masks(guidance, "guidance")
+    results = torch.empty_like(masks)
+    for index, mask in enumerate(masks):
+        guide = None if guides is None else guides[index % len(guides)]
+        trimap_around(mask, Trimap.read(guide, size_of(mask), mask.device)).as_mask(results[index])
     return results
 
 
@@ -71,12 +89,6 @@ def _probability(model: SFMNet, view: View | None, frame: Frame, boxes: list[Box
     square = marks.keeping_marks((MAP_SIDE, MAP_SIDE))
     logits = replay(view, Trimap(square.subject.cpu(), square.background.cpu()), corners)
     return constrain_to_marks(marks, resized(logits, marks.size).sigmoid().to(marks.subject.device))
-
-
-def _layer(marks: Trimap, probability: Tensor) -> Trimap:
-    """Marks on the other objects do not count for this one."""
-    trimap = trimap_around(probability, marks.size)
-    return Trimap(marks.subject & ~trimap.background, marks.background).over(trimap)
 
 
 def _within(box: Box, size: Size) -> Box:

@@ -35,9 +35,9 @@ def test_a_file_carries_its_own_architecture(tmp_path, compact):
 
 def test_a_newer_format_asks_for_an_update(tmp_path):
     with safe_open(SHIPPED, "pt") as file:
-        metadata = file.metadata() | {"format_version": "3"}
+        metadata = file.metadata() | {"format_version": "99"}
     save_file(load_file(SHIPPED), tmp_path / "new.safetensors", metadata)
-    with pytest.raises(InputError, match=r"new\.safetensors has format version 3.*Update"):
+    with pytest.raises(InputError, match=r"new\.safetensors has format version 99.*Update"):
         load_model(tmp_path / "new.safetensors")
 
 

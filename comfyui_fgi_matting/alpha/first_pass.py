@@ -1,0 +1,61 @@
+"""Where guidance says too little for matting to start from, and the selector's guess there."""
+
+from collections.abc import Iterator
+
+import torch
+from scipy import ndimage
+from torch import Tensor
+
+from ..guidance.from_probability import mask_from
+from ..guidance.trimap import Trimap
+from ..network import SFMNet
+from ..ops.morphology import erode, is_any
+from ..ops.resample import any_in_blocks, nearest, scaled_size, size_of
+from ..selection.selector import subject_probability
+
+SPARSE_SHARE = 0.6
+"""With more of the picture unknown than this, guidance is marks rather than a trimap."""
+FENCED_SHARE = 0.2
+"""With less of it background than this, that is strokes, and what they cut off is no subject."""
+EASY_REACH = 40
+"""Pixels. Matting needs no help where a mark is this near."""
+WIDE, NARROW = 0.12, 0.04
+"""Distances from the nearest mark, as shares of the longer side."""
+
+
+def guessed_mask(network: SFMNet, picture: Tensor, marks: Trimap) -> Tensor:
+    subjects = [subject_probability(network, picture, part) for part in (marks, *_islands(marks))]
+    return mask_from(torch.stack(subjects).amax(0), marks.size)
+
+
+def _islands(trimap: Trimap) -> Iterator[Trimap]:
+    """Guidance for each wide unknown part that background cuts off from every subject mark.
+
+    Such is a grey part of a mask. It is asked about alone, or it would lose to the marked subject.
+    """
+    small = trimap.keeping_marks(scaled_size(trimap.size, min(1, 256 / max(trimap.size))))
+    if small.background.float().mean() < FENCED_SHARE:
+        return
+    labels, count = ndimage.label(~small.background.cpu().numpy())
+    parts = torch.from_numpy(labels).to(small.subject.device)
+    wide = parts[erode(small.unknown, NARROW * max(small.size))].unique()
+    for part in wide[~torch.isin(wide, parts[small.subject])] if count > 1 else ():
+        outside = nearest(parts != part, trimap.size)
+        yield Trimap(torch.zeros_like(outside), outside)
+
+
+def unsettled_places(trimap: Trimap) -> Tensor:
+    """A small boolean map of where the guidance says too little for matting to start from."""
+    block = -(-max(trimap.size) // 256)
+    unknown = ~any_in_blocks(~trimap.unknown, block)
+    size = size_of(unknown)
+    share = unknown.float().mean()
+    is_two_sided = is_any(trimap.subject) and is_any(trimap.background)
+    if is_two_sided and share < 0.8 and not is_any(erode(unknown, EASY_REACH / block)):
+        return torch.zeros_like(unknown)  # a small picture that is mostly band
+    far = erode(unknown, NARROW * max(size))
+    is_only_fenced = is_any(far) and not is_any(trimap.subject)
+    if share > SPARSE_SHARE or is_only_fenced:
+        return torch.ones_like(unknown)
+    # In a trimap, the band was drawn on purpose. Only the middles of very wide parts need help.
+    return far & is_any(erode(unknown, WIDE * max(size)))
