@@ -2,8 +2,10 @@
 
 from .alpha.flyaways import find_flyaways
 from .alpha.matting import matte
-from .compositing.compose import Composition, compose
+from .compositing.compose import compose
+from .compositing.finishing import Composition
 from .compositing.foreground import estimate_foreground
+from .compositing.options import Edge, Finish, Framing, Outline, Shadow
 from .errors import InputError
 from .guidance.drawing import draw_guidance
 from .guidance.from_mask import trimap_from_mask
@@ -14,8 +16,13 @@ from .selection.subject import find_subject, subject_mask
 
 __all__ = [
     "Composition",
+    "Edge",
     "Finder",
+    "Finish",
+    "Framing",
     "InputError",
+    "Outline",
+    "Shadow",
     "compose",
     "cut_out",
     "draw_guidance",

@@ -5,6 +5,7 @@ from comfy_api.latest import ComfyExtension, io
 from .compose import ComposeForeground
 from .editors import ClickGuidance, ScribbleGuidance
 from .find_subject import FindSubject
+from .finish import FINISHING_NODES
 from .live import FGIHeldInput, FGILivePreview
 from .loader import LoadFGIModel
 from .matte import FGIMatte
@@ -26,6 +27,7 @@ class Extension(ComfyExtension):
             FindSubject,
             FGIMatte,
             ComposeForeground,
+            *FINISHING_NODES,
             FGIHeldInput,
             FGILivePreview,
         ]

@@ -1,1 +1,1 @@
-"""The subject's own colour, and what goes behind it."""
+"""The subject's own colour, its finishing, and what goes behind it."""

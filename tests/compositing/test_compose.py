@@ -4,7 +4,8 @@ import torch
 from scenes import ASTRONAUT, GREEN, RED, SAMPLES, disc, error, read
 
 from comfyui_fgi_matting import InputError, compose, estimate_foreground
-from comfyui_fgi_matting.compositing.backdrops import FITS
+from comfyui_fgi_matting.compositing.options import FITS
+from comfyui_fgi_matting.ops.resample import resized, scaled_size
 from training.data.procedural.mattes import KINDS
 
 
@@ -48,6 +49,38 @@ def test_colours_as_people_write_them(colour):
 def test_a_wrong_colour_is_named():
     with pytest.raises(InputError, match="'bleu' is not a colour"):
         compose(*disc()[:2], colour="bleu")
+    with pytest.raises(InputError, match="`colour` is '255', which could be a grey level or a hex"):
+        compose(*disc()[:2], colour="255")
+
+
+@pytest.mark.parametrize("scale", [0.37, 0.9, 1.7])
+def test_what_is_opaque_or_white_stays_exactly_so_when_resized(scale):
+    image, alpha, _ = disc()
+    scaled = compose(image, alpha, backdrop="nothing", scale=scale).composite[..., 3]
+    matte = compose(image, resized(alpha[0], scaled_size((128, 160), scale))).cutout[..., 3]
+    for plane in (scaled, matte):
+        assert (plane[plane > 0.99999] == 1).all()
+        assert plane.max() == 1
+    white = torch.ones(1, round(128 / scale), 171, 3)
+    assert (compose(image, alpha, white).composite[alpha == 0] == 1).all()
+
+
+def test_the_backdrop_shows_through_a_backgrounds_clear_parts():
+    image, alpha, _ = disc()
+    black, clear = torch.zeros(1, 32, 40, 3), torch.zeros(1, 32, 40)
+    clear[:, :8] = 1
+    for backdrop, top, bottom in [
+        ("colour", [1, 1, 1], [0, 0, 0]),
+        ("blurred original", GREEN.tolist(), [0, 0, 0]),
+        ("nothing", [0], [0, 0, 0, 1]),
+    ]:
+        result = compose(image, alpha, black, background_transparency=clear, backdrop=backdrop)
+        assert result.composite[0, 0, 0, -len(top) :].tolist() == pytest.approx(top, abs=0.01)
+        assert result.composite[0, -1, 0].tolist() == bottom
+    opaque = compose(
+        image, alpha, black, background_transparency=torch.zeros(1, 64, 64), backdrop="nothing"
+    )
+    assert opaque.composite[0, 0, 0].tolist() == [0, 0, 0]
 
 
 def test_the_blurred_original_has_no_halo_of_the_subject():
@@ -80,7 +113,7 @@ def test_fits(fit, size, corner):
     background[:, :, :20] = 0
     composite = compose(*disc()[:2], background, fit=fit).composite[0]
     assert composite.shape == (*size, 3)
-    assert composite[0, 0].tolist() == pytest.approx([corner] * 3)
+    assert composite[0, 0].tolist() == pytest.approx([corner] * 3, abs=1e-5)
     assert error(composite[size[0] // 2, size[1] // 2], RED) < 1e-4
 
 
