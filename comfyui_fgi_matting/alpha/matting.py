@@ -16,6 +16,7 @@ from ..ops.resample import nearest
 from .band import matte_band
 from .first_pass import guessed_mask, unsettled_places
 from .plate import Plate
+from .screens import without_screen
 
 Material = Literal["auto", "solid", "see-through"]
 MATERIALS: tuple[Material, ...] = get_args(Material)
@@ -74,7 +75,8 @@ def _matte_frame(network: SFMNet, frame: Frame, material: Material) -> Tensor:
         marks, mask = marks.over(band_along(mask)), None
     trimap = marks
     if is_any(unsettled := unsettled_places(marks)):
-        mask = marks.imposed_on(guessed_mask(network, picture, marks) if mask is None else mask)
+        mask = guessed_mask(network, picture, marks) if mask is None else mask
+        mask = marks.imposed_on(mask if material == "solid" else without_screen(picture, mask))
         guess = band_along(mask, SOLID_INNER_PERCENT if material == "solid" else INNER_PERCENT)
         unsettled = nearest(unsettled, marks.size)
         trimap = marks.over(Trimap(guess.subject & unsettled, guess.background & unsettled))

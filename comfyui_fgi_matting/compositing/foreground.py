@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from ..ops.inputs import as_images, as_masks, batch_size, colours, frame
 from ..ops.progress import Progress, part_of, quiet
 from ..ops.resample import resized, size_of, strips
+from .spill import remove_spill
 
 BLOCK = 4
 """Pixels on a side of the finest level."""
@@ -29,8 +30,9 @@ def estimate_foreground(image: Tensor, alpha: Tensor, *, progress: Progress = qu
     """The subject's colour: float32 [B,H,W,3] from 0 to 1, on the image's device.
 
     `image` is float [B,H,W,C] and `alpha` [B,h,w] or [h,w]; a batch of one is reused. Opaque pixels
-    keep their colour exactly. Clear ones get the subject's colours spread outwards, so resizing a
-    cut-out brings no fringe back and the removed background is not hidden in it.
+    keep their colour exactly, but for the spill of a green or blue screen. Clear ones get the
+    subject's colours spread outwards, so resizing a cut-out brings no fringe back and the removed
+    background is not hidden in it.
     """
     images = as_images(image)
     return unmixed(images, as_masks(alpha, "alpha", like=images), 3, progress)
@@ -52,6 +54,7 @@ def unmixed(images: Tensor, alphas: Tensor, channels: int, progress: Progress) -
         if size_of(alpha) != size:
             alpha = resized(alpha.float().clamp(0, 1), size)
         _unmix(frame(images, index), alpha, result, part_of(progress, index, count))
+        remove_spill(frame(images, index), alpha, result[..., :3])
     return results
 
 

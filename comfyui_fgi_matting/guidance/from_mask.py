@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..ops.inputs import as_masks
 from ..ops.morphology import dilate, erode, is_any
 from ..ops.progress import Progress, quiet
-from ..ops.resample import Size, nearest, resized, scaled_size, size_of
+from ..ops.resample import Size, resized, thumbnail
 from .trimap import Trimap
 
 INNER_PERCENT, OUTER_PERCENT = 0.9, 1.1
@@ -70,7 +70,7 @@ def band_along(mask: Tensor, inner: float = INNER_PERCENT, outer: float = OUTER_
 
 def has_flat_grey(mask: Tensor) -> bool:
     """Whether a wide part is one grey. That is a label or a trimap's unknown, not an opacity."""
-    small = nearest(mask, scaled_size(size_of(mask), min(1, 256 / max(mask.shape))))
+    small = thumbnail(mask)
     grey = (small > SURELY_OFF) & (small < SURELY_ON)
     if not is_any(grey):
         return False

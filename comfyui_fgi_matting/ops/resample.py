@@ -80,11 +80,17 @@ def resized_region(region: Tensor, size: Size) -> Tensor:
 
 
 def nearest(plane: Tensor, size: Size) -> Tensor:
-    """An [H,W] map of any dtype at another size, with no new values."""
+    """An [H,W] or [H,W,C] tensor of any dtype at another size, with no new values."""
     if size_of(plane) == size:
         return plane
     rows, columns = (
         (2 * torch.arange(new, device=plane.device) + 1) * old // (2 * new)
-        for old, new in zip(plane.shape, size, strict=True)
+        for old, new in zip(size_of(plane), size, strict=True)
     )
-    return plane[:, columns][rows]
+    # The pass that comes first makes the smaller copy.
+    return plane[rows][:, columns] if size[0] < len(plane) else plane[:, columns][rows]
+
+
+def thumbnail(pixels: Tensor) -> Tensor:
+    """Some of the pixels, at most 256 on a side, from which to judge the whole cheaply."""
+    return nearest(pixels, scaled_size(size_of(pixels), min(1, 256 / max(size_of(pixels)))))
