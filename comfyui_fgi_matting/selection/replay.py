@@ -18,7 +18,6 @@ MOST_ROUNDS = 16
 """Marks that are still unheeded after this many go in together."""
 CHANGED = 0.25
 """A mend covers the joined places whose probability moves this much."""
-WELL_INSIDE = 4
 NOTHING = -12.0
 
 
@@ -54,16 +53,7 @@ def _opening(
     if len(on_subject) > 1:
         on_subject = _deepest(_depth(view.ask(unmarked)[0]), strokes, on_subject)
     first = _only(marks, strokes == on_subject[0])
-    logits = _mended(nothing, view.ask(first)[0], first)
-    # Marks well inside that answer correct nothing. They say how far the subject reaches.
-    depth = _depth(logits) * np.where(marks.subject, 1, -1)
-    confirming = np.union1d(
-        waiting[ndimage.minimum(depth, strokes, waiting) > WELL_INSIDE], on_subject
-    )
-    together = _only(marks, np.isin(strokes, confirming))
-    if torch.equal(together.subject, first.subject):
-        return logits, np.setdiff1d(waiting, on_subject)
-    return _mended(nothing, view.ask(together)[0], together), np.setdiff1d(waiting, confirming)
+    return _mended(nothing, view.ask(first)[0], first), np.setdiff1d(waiting, on_subject)
 
 
 def _mended(before: Tensor, after: Tensor, marks: Trimap) -> Tensor:
