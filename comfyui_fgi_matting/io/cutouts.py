@@ -1,70 +1,64 @@
-"""Writing cut-outs as PNG files that can be recognised again. See docs/formats.md."""
+"""Writing cut-outs as files that can be recognised again. See docs/formats.md."""
 
 import hashlib
-import io
-import struct
-import zlib
+import re
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 from torch import Tensor
 
 from ..ops.resample import strips
-from . import deep
 from .atomic import replacing
+from .encoders import DEEP_FORMATS, QUALITY, encoded, format_of, png_chunk, unended_png
 from .pictures import Picture
 
-HEADER_BYTES = 33
-"""A PNG's signature and its IHDR chunk."""
-DIGEST_BYTES = hashlib.sha256().digest_size
+BLANK = b"0" * 64
+"""In the place of a digest that is not known yet."""
+NOTE = b"fgi-matte 1 "
 
 
-def write_cutout(path: Path, cutout: Tensor, source: Picture) -> None:
-    """Save float RGBA [H,W,4] with the depth, profile and DPI of the picture that it came from."""
-    samples = np.empty(cutout.shape, source.samples.dtype)
-    for rows in strips(cutout):
-        samples[rows] = (cutout[rows] * np.iinfo(samples.dtype).max).round_().cpu().numpy()
-    if samples.dtype == np.uint16:
-        png = deep.encode_png(samples)
+def write_cutout(
+    path: Path, pixels: Tensor, source: Picture, *, bits: int | None = None, quality: int = QUALITY
+) -> None:
+    """Save a float matte, RGB or RGBA [H,W,C] in the format that the suffix names.
+
+    It has the profile and DPI of the picture that it came from and, unless `bits` is given, as much
+    of its depth as the format holds.
+    """
+    name = format_of(path.suffix) or "png"
+    is_deep = name in DEEP_FORMATS and (bits or 8 * source.samples.itemsize) == 16
+    samples = np.empty(pixels.shape, np.uint16 if is_deep else np.uint8)
+    for rows in strips(pixels):
+        samples[rows] = (pixels[rows] * np.iinfo(samples.dtype).max).round_().cpu().numpy()
+    result = Picture(samples, source.profile if samples.shape[2] > 1 else None, source.dpi)
+    if name == "png":
+        body = unended_png(result)
+        parts = [body, _png_ending(_digest(body, source))]
     else:
-        Image.fromarray(samples).save(buffer := io.BytesIO(), "PNG", compress_level=3)
-        png = buffer.getvalue()
-    pixels = slice(png.index(b"IDAT", HEADER_BYTES) - 4, -len(_chunk(b"IEND")))
-    body = b"".join([png[:HEADER_BYTES], _metadata(source), memoryview(png)[pixels]])
+        body = encoded(result, name, quality, (NOTE + BLANK).decode())
+        parts = [body.replace(NOTE + BLANK, NOTE + _digest(body, source), 1)]
     with replacing(path) as file:
-        file.writelines([body, _ending(_digest(body, source))])
+        file.writelines(parts)
 
 
 def is_cutout_of(path: Path, source: Picture) -> bool:
     """Whether `write_cutout` made the file from this very picture, and nobody changed it since."""
     if not path.is_file():
         return False
-    png = path.read_bytes()
-    body = png[: -len(_ending(bytes(DIGEST_BYTES)))]
-    return png[len(body) :] == _ending(_digest(body, source))
-
-
-def _metadata(source: Picture) -> bytes:
-    chunks = b""
-    if source.profile:
-        chunks += _chunk(b"iCCP", b"ICC Profile\0\0" + zlib.compress(source.profile))
-    if source.dpi:
-        per_metre = (round(dpi / 0.0254) for dpi in source.dpi)
-        chunks += _chunk(b"pHYs", struct.pack(">IIB", *per_metre, 1))
-    return chunks
+    content = path.read_bytes()
+    if content.startswith(b"\x89PNG"):
+        body = content[: -len(_png_ending(BLANK))]
+        return content[len(body) :] == _png_ending(_digest(body, source))
+    note = re.search(NOTE + rb"([0-9a-f]{64})", content)
+    return bool(note and note[1] == _digest(content.replace(note[0], NOTE + BLANK, 1), source))
 
 
 def _digest(body: bytes, source: Picture) -> bytes:
     """Of visible pixels only, so it tells of no name, no path and nothing that was erased."""
     digest = hashlib.sha256(body)
     digest.update(source.samples.data)
-    return digest.digest()
+    return digest.hexdigest().encode()
 
 
-def _ending(digest: bytes) -> bytes:
-    return _chunk(b"tEXt", b"fgi-matte\0" + digest.hex().encode()) + _chunk(b"IEND")
-
-
-def _chunk(kind: bytes, data: bytes = b"") -> bytes:
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+def _png_ending(digest: bytes) -> bytes:
+    return png_chunk(b"tEXt", b"fgi-matte\0" + digest) + png_chunk(b"IEND")

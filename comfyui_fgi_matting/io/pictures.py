@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms
 
@@ -45,6 +46,11 @@ def in_bytes(samples: Samples) -> NDArray[np.uint8]:
     if samples.dtype == np.uint8:
         return samples
     return ((samples.astype(np.uint32) + 128) // 257).astype(np.uint8)
+
+
+def as_floats(samples: Samples) -> torch.Tensor:
+    """A batch of one, from 0 to 1."""
+    return torch.from_numpy(samples)[None].float().div_(np.iinfo(samples.dtype).max)
 
 
 def list_pictures(folder: Path, pattern: str = "*") -> list[Path]:

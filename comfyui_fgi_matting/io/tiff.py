@@ -1,5 +1,6 @@
-"""What a TIFF's tags say, also for the files that Pillow cannot open."""
+"""What a TIFF's tags say, also for the files that Pillow cannot open or write."""
 
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ from PIL import TiffImagePlugin as Tiff
 
 Page = Tiff.ImageFileDirectory_v2
 SUBFILE_TYPE, IS_THUMBNAIL = 254, 1
-RGB, UNSIGNED, FLOAT = 2, 1, 3
-UNNAMED_CHANNEL, PREMULTIPLIED = 0, 1
+GREY, RGB, UNSIGNED, FLOAT = 1, 2, 1, 3
+UNNAMED_CHANNEL, PREMULTIPLIED, STRAIGHT = 0, 1, 2
+DEFLATE, DIFFERENCES, INCH = 8, 2, 2
 PER_INCH = {2: 1, 3: 2.54}
 
 
@@ -61,3 +63,35 @@ def straightened(samples: NDArray[np.uint16], page: Page) -> NDArray[np.uint16]:
         gain = np.float32(65535) / samples[..., 3:].clip(1)
         samples[..., :3] = (samples[..., :3] * gain).round().clip(0, 65535)
     return samples
+
+
+def encode(
+    samples: NDArray[Any], profile: bytes | None, dpi: tuple[float, float] | None, software: str
+) -> bytes:
+    """[H,W,C] of uint8 or uint16, with 1, 3 or 4 channels, as one compressed strip."""
+    height, width, channels = samples.shape
+    steps = samples.astype(samples.dtype.newbyteorder("<"), order="C")
+    steps[:, 1:] -= samples[:, :-1]
+    strip = zlib.compress(steps.data, 3)
+    across, down = dpi or (None, None)
+    tags = {
+        Tiff.IMAGEWIDTH: width,
+        Tiff.IMAGELENGTH: height,
+        Tiff.BITSPERSAMPLE: (8 * samples.itemsize,) * channels,
+        Tiff.COMPRESSION: DEFLATE,
+        Tiff.PREDICTOR: DIFFERENCES,
+        Tiff.PHOTOMETRIC_INTERPRETATION: GREY if channels == 1 else RGB,
+        Tiff.SAMPLESPERPIXEL: channels,
+        Tiff.EXTRASAMPLES: STRAIGHT if channels == 4 else None,
+        Tiff.ROWSPERSTRIP: height,
+        Tiff.STRIPOFFSETS: 0,  # Pillow counts it from the end of the tags
+        Tiff.STRIPBYTECOUNTS: len(strip),
+        Tiff.X_RESOLUTION: across,
+        Tiff.Y_RESOLUTION: down,
+        Tiff.RESOLUTION_UNIT: INCH if dpi else None,
+        Tiff.ICCPROFILE: profile,
+        Tiff.SOFTWARE: software,
+    }
+    page = Page(header := b"II*\0\x08\0\0\0")
+    page.update({tag: value for tag, value in tags.items() if value is not None})
+    return b"".join([header, page.tobytes(len(header)), strip])

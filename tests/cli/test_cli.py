@@ -31,23 +31,6 @@ from comfyui_fgi_matting.io.pictures import read_picture
 IMAGE, ALPHA, TRIMAP = disc()
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs the command in a folder that holds disc.png, and returns what it complained of."""
-    monkeypatch.chdir(tmp_path)
-    write(tmp_path / "disc.png", IMAGE)
-    write(tmp_path / "trimap.png", TRIMAP)
-
-    def command(*arguments, status=0):
-        output = [] if "-o" in arguments else ["-o", "out"]
-        actual = main(["--finder", "fgi", *map(str, arguments), *output, "--device", "cpu"])
-        complaints = capsys.readouterr().err
-        assert actual == status, complaints
-        return complaints
-
-    return command
-
-
 def alpha_of(name="disc"):
     return read(f"out/{name}.png")[None, ..., 3]
 
@@ -275,7 +258,7 @@ def test_only_untouched_cut_outs_of_the_same_picture_are_replaced(run, tmp_path)
 def test_one_pictures_output_may_be_a_file(run, tmp_path):
     run("disc.png", "--trimap", "trimap.png", "-o", "out/result.PNG")
     assert error(read("out/result.PNG")[None, ..., 3], ALPHA) < 0.004
-    assert "result.png" in run("disc.png", "-o", "result.jpg", status=2)
+    assert "--background white" in run("disc.png", "-o", "result.jpg", status=2)
     assert "is a folder" in run(".", "-o", "all.png", status=2)
 
 

@@ -87,19 +87,30 @@ def test_a_phones_jpeg_with_a_second_picture_inside_is_one_photo(tmp_path):
     assert read_picture(path).samples.shape == (21, 35, 3)
 
 
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
-def test_a_cut_out_keeps_depth_dpi_and_profile(tmp_path, dtype):
-    samples, path = DEEP.astype(dtype) | 1, tmp_path / "out.png"
-    cutout = torch.from_numpy(samples / np.iinfo(dtype).max).float()
-    write_cutout(path, cutout, Picture(samples, PROFILE, (300, 150)))
-    assert np.array_equal(swapped(cv2.imread(path, cv2.IMREAD_UNCHANGED)), samples)
-    info = Image.open(path).info
-    assert (info["icc_profile"], info["dpi"]) == (PROFILE, pytest.approx((300, 150), abs=0.1))
+def test_a_cut_out_keeps_depth_dpi_and_profile(tmp_path, dtype, suffix):
+    source, path = Picture(DEEP.astype(dtype) | 1, PROFILE, (300, 150)), tmp_path / f"out{suffix}"
+    for channels in (1, 3, 4):
+        samples = source.samples[..., :channels].copy()
+        if suffix == ".tif" and dtype == np.uint8:
+            samples[..., 3:] = 255  # OpenCV would multiply the colours by it
+        write_cutout(path, torch.from_numpy(samples / np.iinfo(dtype).max).float(), source)
+        theirs = np.atleast_3d(cv2.imread(path, cv2.IMREAD_UNCHANGED))
+        assert np.array_equal(
+            theirs[..., [2, 1, 0, 3][:channels] if channels > 1 else [0]], samples
+        )
+        assert np.array_equal(read_picture(path).samples, samples)
+        info = Image.open(path).info
+        assert info.get("icc_profile") == (PROFILE if channels > 1 else None)
+        assert info["dpi"] == pytest.approx((300, 150), abs=0.1)
 
 
-def test_a_cut_out_is_recognised_only_untouched_and_with_its_own_picture(tmp_path):
-    path, source = tmp_path / "out.png", Picture(DEEP)
-    write_cutout(path, torch.rand(21, 35, 4), source)
+@pytest.mark.parametrize("suffix", [".png", ".webp", ".jpg", ".tiff"])
+def test_a_cut_out_is_recognised_only_untouched_and_with_its_own_picture(tmp_path, suffix):
+    path, source = tmp_path / f"out{suffix}", Picture(DEEP, PROFILE)
+    write_cutout(path, torch.rand(21, 35, 3), source)
+    assert read_picture(path).profile == PROFILE
     assert is_cutout_of(path, source)
     assert not is_cutout_of(path, Picture(DEEP // 2))
     retouched = bytearray(path.read_bytes())
