@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import pytest
@@ -23,6 +24,12 @@ def clone(tmp_path_factory):
     for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "test"]):
         subprocess.run(["git", *command], cwd=folder, check=True)
     return folder
+
+
+def test_the_manager_and_pip_are_given_the_same_dependencies():
+    """comfy-cli publishes an empty list for dependencies that are declared dynamic."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert (ROOT / "requirements.txt").read_text().splitlines() == project["dependencies"]
 
 
 def test_an_install_gives_the_command_and_the_trainer_outside_the_checkout(clone, tmp_path):
@@ -71,6 +78,7 @@ def test_the_registrys_tools_accept_the_pack(clone, tmp_path):
     names = set(zipfile.ZipFile(clone / "node.zip").namelist())
     assert {
         "__init__.py",
+        "requirements.txt",
         "nodes/matte.py",
         "comfyui_fgi_matting/models/fgi-small.safetensors",
     } <= names
