@@ -19,7 +19,7 @@ def wrap_light(canvas: Tensor, silhouette: Tensor, amount: float, length: float)
     opacity = resized(canvas[..., 3], small)[..., None] if canvas.shape[2] == 4 else 1
     around = (1 - alpha).square() * opacity
     light = torch.cat([reduced_picture(canvas[..., :3], small) * around, around], dim=2)
-    light = sum(gaussian(light, sigma * unit * scale) for sigma in (RIM, GLOW))
+    light = gaussian(light, RIM * unit * scale) + gaussian(light, GLOW * unit * scale)
     light[..., :3] /= light[..., 3:].clamp(min=1e-6)
     light[..., 3].mul_(1.5).tanh_().mul_(amount)
     light = resized(light, size)
