@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from comfyui_fgi_matting import Finder, draw_guidance, find_subject, load_finder, load_model, matte
+from comfyui_fgi_matting import Finder, draw_guidance, load_finder, load_model, matte, subject_mask
 from comfyui_fgi_matting.network import SFMNet
 from training.data.arrays import depth_inside
 from training.evaluation.cases import Case, Cases
@@ -28,8 +28,8 @@ def errors_by_click(model: SFMNet, finder: Finder | None, case: Case) -> Iterato
             y, x = divmod(int(depth.argmax()), depth.shape[1])
             clicks[bool(truth[y, x] > 0.5)].append((x, y))
             marks = draw_guidance(image, positive=clicks[True], negative=clicks[False])
-            guidance = find_subject(model, image, marks, finder=finder) if finder else marks
-            alpha = matte(model, image, guidance)[0].numpy()
+            mask = subject_mask(model, image, marks, finder=finder) if finder else None
+            alpha = matte(model, image, marks, mask=mask)[0].numpy()
         yield np.abs(alpha - truth).sum() / 1000
 
 
