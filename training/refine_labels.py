@@ -45,7 +45,7 @@ def lifted(model: SFMNet, entry: Entry) -> Image.Image | None:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m training.refine_labels", description=__doc__)
-    parser.add_argument("kind", choices=("masks", "instances"))
+    parser.add_argument("kind", choices=("masks", "instances", "objects"))
     parser.add_argument("photos")
     parser.add_argument("labels")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a folder of their own")

@@ -32,8 +32,6 @@ class Sample:
     """0, 128 or 255."""
     labelled: Array
     """1 where `alpha` can be trusted."""
-    mask: Array | None = None
-    """An incoming mask for the network to refine."""
 
 
 def chance(random: Random, probability: float) -> bool:

@@ -37,7 +37,7 @@ class Draws:
 
 
 def augment(layers: Tensor, seed: int, photographic: bool) -> Batch:
-    """Make pictures from uint8 [B,10,H,W]: the fields of `Sample`, in order, as channels."""
+    """Make pictures from uint8 [B,10,H,W]: the fields of `Sample`, in order, and then a mask."""
     planes = layers.float()
     planes[:, :7] /= 255
     foreground, background, alpha, guidance, labelled, mask = planes.split(

@@ -1,7 +1,6 @@
 """Incoming masks of every quality, simulated from a true matte: exact, blurred, hard or astray."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,7 +10,6 @@ from comfyui_fgi_matting.guidance.from_mask import SURELY_OFF, SURELY_ON
 from .arrays import (
     Array,
     Random,
-    Sample,
     blur,
     chance,
     log_uniform,
@@ -23,10 +21,10 @@ from .arrays import (
 from .guidance import as_map, band, is_see_through, rough_mask
 
 
-def with_mask(random: Random, sample: Sample) -> Sample:
-    """The sample with a mask, and the band that the library would open along it as its guidance."""
-    alpha = unit(sample.alpha)
-    is_clear = is_see_through(sample.alpha)
+def incoming_mask(random: Random, matte: Array) -> tuple[Array, Array]:
+    """A uint8 mask, and as guidance the band that the library would open along it."""
+    alpha = unit(matte)
+    is_clear = is_see_through(matte)
     is_opened = chance(random, 0.7 if is_clear else 0.1)
     if is_clear and not is_opened:
         mask = (_exact if chance(random, 0.4) else _reduced)(random, alpha)
@@ -38,8 +36,7 @@ def with_mask(random: Random, sample: Sample) -> Sample:
             share = (3 * smooth_noise(random, alpha.shape, 3) - 1).clip(0, 1)
             mask += share * (_any_mask(random, shape) - mask)
     subject, background = band(random, mask > SURELY_ON, mask < SURELY_OFF, narrowest=4)
-    guidance = as_map((subject & (not is_opened), background))
-    return replace(sample, guidance=guidance, mask=to_bytes(mask))
+    return to_bytes(mask), as_map((subject & (not is_opened), background))
 
 
 def _any_mask(random: Random, alpha: Array) -> Array:
