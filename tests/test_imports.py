@@ -18,6 +18,7 @@ ORDER = {
         "selection",
         "alpha",
         "compositing",
+        "video",
         "pipeline",
         "__init__",
         "cli",

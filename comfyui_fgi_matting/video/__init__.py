@@ -1,0 +1,1 @@
+"""Clips: their shots, a subject followed through them, and a steady matte."""

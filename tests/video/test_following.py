@@ -1,0 +1,92 @@
+import weakref
+
+import pytest
+import torch
+from scenes import ASTRONAUT, distances, read
+
+from comfyui_fgi_matting import InputError, Key, Tracker, draw_guidance, matte_clip, stream_mattes
+from comfyui_fgi_matting.ops.resample import resized
+
+SIZE = (96, 160)
+GROUND = resized(resized(read(ASTRONAUT.with_name("fgi_launch_pad.jpg")), (12, 20)), SIZE)
+OTHER_SCENE = resized(read(ASTRONAUT), SIZE)
+RED, YELLOW = torch.tensor([0.9, 0.1, 0.1]), torch.tensor([0.95, 0.85, 0.1])
+
+
+@pytest.fixture(scope="module")
+def tracker(finder, sam_folder):
+    return Tracker(finder, [sam_folder])
+
+
+def balls(places, y=60):
+    """Alpha [B,H,W] of a ball at each x."""
+    away = distances(2 * SIZE[0], 4 * SIZE[1])[0]
+    views = [away[SIZE[0] - y :, 2 * SIZE[1] - x :][: SIZE[0], : SIZE[1]] for x in places]
+    return (15 - torch.stack(views)).clamp(0, 1)
+
+
+def painted(ground, colour, alpha):
+    return torch.lerp(ground, colour, alpha[..., None])
+
+
+def assert_matches(alphas, truths):
+    for index, (alpha, truth) in enumerate(zip(alphas, truths, strict=True)):
+        assert (alpha - truth).abs().sum() <= 0.25 * truth.sum(), index
+
+
+def test_a_click_is_followed_both_ways_out_of_the_frame_and_back_but_not_over_a_cut(model, tracker):
+    truth = balls([100, 120, 140, 200, 135, 135])
+    frames = painted(GROUND, RED, truth)
+    frames[5], truth[5] = OTHER_SCENE, 0
+    keys = {1: Key(draw_guidance(frames[1], positive=[(120, 60)]))}
+    assert_matches(matte_clip(model, frames, keys, tracker=tracker), truth)
+
+
+def test_a_correction_spreads_both_ways_and_starts_nothing(model, tracker):
+    red, yellow = balls([30, 36, 42, 48]), balls([130, 126, 122, 118], y=40)
+    frames = painted(painted(GROUND, RED, red), YELLOW, yellow)
+    keys = {
+        2: Key(draw_guidance(frames[2], negative=[(122, 40)])),
+        0: Key(mask=(red + yellow)[0]),
+    }
+    yellow[1:] = 0
+    assert_matches(matte_clip(model, frames, keys, tracker=tracker), red + yellow)
+
+
+def test_marks_are_not_stamped_on_unrelated_pictures(model, tracker):
+    frames, key = torch.stack([GROUND, OTHER_SCENE]), Key(mask=balls([80]))
+    for keys, message in [
+        ({0: key}, "unrelated"),
+        ({2: key}, "frames 0 to 1"),
+        ({0: Key(mask=balls([80, 90]))}, "is a batch"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            matte_clip(model, frames, keys, tracker=tracker)
+
+
+def test_frames_stream_and_progress_can_cancel(model, tracker):
+    class Frames:
+        alive, most = weakref.WeakSet(), 0
+
+        def __len__(self):
+            return 40
+
+        def __iter__(self):
+            for _ in range(len(self)):
+                self.alive.add(frame := GROUND.clone())
+                self.most = max(self.most, len(self.alive))
+                yield frame
+
+    def cancel(share):
+        if share > 0.05:
+            raise KeyboardInterrupt
+
+    frames = Frames()
+    with pytest.raises(KeyboardInterrupt):
+        next(
+            stream_mattes(
+                model, frames, {39: Key(mask=balls([80]))}, tracker=tracker, progress=cancel
+            )
+        )
+    assert sum(1 for _ in stream_mattes(model, frames, masks=torch.zeros(40, *SIZE))) == 40
+    assert frames.most <= 3
