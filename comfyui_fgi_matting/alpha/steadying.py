@@ -18,7 +18,7 @@ KEEP = 0.8
 """The past's share where the pictures match."""
 TOLERANCE, LEAST_NOISE, MOST_NOISE = 6.0, 0.006**2, 0.04**2
 """A mismatch of this many times the noise's variance halves that share. Variances are of 0..1."""
-SLIP = 0.5
+SLIP = 0.25
 """Pixels. So does the mismatch that an edge makes when the flow is this far out."""
 BACKGROUND_WEIGHT = 0.1
 """At the edge, the flow should be the subject's."""

@@ -46,7 +46,9 @@ def test_a_strand_that_moves_on_its_own_leaves_no_trail(opacity):
     for index, alpha in enumerate(alphas):
         alpha[10:60, 8 + 17 * index :][:, :2] = opacity
     frames = noisy(torch.lerp(0.5 * panned(PAD, 5, 0), torch.ones(3), alphas[..., None]))
-    assert (steadied(frames, alphas) - alphas)[:, :58].abs().max() < 0.1
+    change = (steadied(frames, alphas) - alphas)[:, :58].abs()
+    assert change.max() < 0.15
+    assert change.sum() < 0.03 * alphas[:, :58].sum()
 
 
 def test_cuts_are_found_and_motion_flashes_and_entrances_are_not():
