@@ -24,6 +24,23 @@ class Published:
     revision: str
     """The finder was trained on the features of exactly these weights."""
 
+    @property
+    def repository(self) -> str:
+        return f"facebook/{self.name}"
+
+    def cached(self) -> Path | None:
+        """The files' folder in the hub's cache."""
+        from huggingface_hub import try_to_load_from_cache  # slow, and seldom needed
+
+        found = [try_to_load_from_cache(self.repository, f, revision=self.revision) for f in FILES]
+        return Path(str(found[0])).parent if all(isinstance(f, str) for f in found) else None
+
+    def advice(self, folder: Path) -> str:
+        return (
+            f"Put {' and '.join(FILES)} from https://huggingface.co/{self.repository} in "
+            f"{folder / self.name}, or choose the finder that needs no download."
+        )
+
     def placed_in(self, folders: list[Path]) -> Path | None:
         places = (folder / self.name for folder in folders)
         return next((p for p in places if all((p / file).is_file() for file in FILES)), None)
@@ -31,7 +48,7 @@ class Published:
     def load(self, kind: Any, folders: list[Path], dtype: torch.dtype, **options: Any) -> Any:
         """A model of a transformers class, from a subfolder of its name or else from the hub."""
         by_hand = self.placed_in(folders)
-        source = by_hand or f"facebook/{self.name}"
+        source = by_hand or self.cached() or self.repository
         try:
             settings = kind.config_class.get_config_dict(source, revision=self.revision)[0]
             return kind.from_pretrained(
@@ -44,11 +61,8 @@ class Published:
             )
         except Exception as error:  # the hub's client and the file readers share no base class
             problem = f"in {by_hand} are damaged" if by_hand else "could not be downloaded"
-            raise InputError(
-                f"The files of {self.name} {problem}. Put {' and '.join(FILES)} from "
-                f"https://huggingface.co/facebook/{self.name} in {by_hand or folders[0] / self.name}, "
-                "or do without: --finder fgi, or `none` in Find Subject."
-            ) from error
+            advice = self.advice(by_hand.parent if by_hand else folders[0])
+            raise InputError(f"The files of {self.name} {problem}. {advice}") from error
 
     def adapted(self, settings: dict[str, Any]) -> dict[str, Any]:
         return settings
