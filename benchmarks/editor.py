@@ -1,4 +1,4 @@
-"""The time from a click in the editor to its matte on screen, for a 1 MP photo.
+"""The time from a click in the editor to its matte on screen, for a 1 MP and a 12 MP photo.
 
 Run with `PYTHONPATH=tests`, and COMFYUI_PATH as for the tests.
 """
@@ -15,6 +15,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 from scenes import ASTRONAUT
 
+SIDES = (1024, 3464)
 STOPWATCH = """(root) => {
   window.laps = [];
   let start;
@@ -25,9 +26,9 @@ STOPWATCH = """(root) => {
 }"""
 
 
-def laps(ui: Frontend, template: str) -> list[float]:
+def laps(ui: Frontend, template: str, side: int) -> list[float]:
     ui.open(template)
-    ui.change('find("LoadImage").widgets[0].value = "large.png"')
+    ui.change(f'find("LoadImage").widgets[0].value = "{side}.jpg"')
     editor = ui.editor((1024, 1024))
     editor.stage.hover()
     editor.wait_for_matte()
@@ -44,17 +45,20 @@ def main() -> None:
         ComfyServer(Path(os.environ["COMFYUI_PATH"]), Path(base)) as comfy,
         sync_playwright() as playwright,
     ):
-        Image.open(ASTRONAUT).resize((1024, 1024), Image.Resampling.LANCZOS).save(
-            Path(base, "input", "large.png")
-        )
+        for side in SIDES:
+            photo = Image.open(ASTRONAUT).resize((side, side), Image.Resampling.LANCZOS)
+            photo.save(Path(base, "input", f"{side}.jpg"), quality=92)
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=BROWSER_FLAGS
         )
         ui = Frontend(browser, comfy, vue=True)
         comfy.add_sam(placed_by_hand(Path(base, "finder")))
         for template in ("Cut out with clicks", "Cut out with clicks, no download"):
-            times = laps(ui, template)
-            print(f"{template}: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
+            for side in SIDES:
+                times = laps(ui, template, side)
+                print(
+                    f"{template}, {side} px: median {median(times):.0f} ms, slowest {max(times):.0f} ms"
+                )
 
 
 if __name__ == "__main__":

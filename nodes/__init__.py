@@ -6,7 +6,9 @@ from .compose import ComposeForeground
 from .editors import ClickGuidance, ScribbleGuidance
 from .find_subject import FindSubject
 from .finish import FINISHING_NODES
-from .live import FGIHeldInput, FGILivePreview
+from .held import FGIHeldInput
+from .live import FGILivePreview, FGILiveReduce
+from .load_mask import FGILoadMask
 from .loader import LoadFGIModel
 from .matte import FGIMatte
 from .setup import install_samples, register_folders
@@ -21,6 +23,7 @@ class Extension(ComfyExtension):
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
         return [
             LoadFGIModel,
+            FGILoadMask,
             ClickGuidance,
             ScribbleGuidance,
             TrimapFromMask,
@@ -29,5 +32,6 @@ class Extension(ComfyExtension):
             ComposeForeground,
             *FINISHING_NODES,
             FGIHeldInput,
+            FGILiveReduce,
             FGILivePreview,
         ]

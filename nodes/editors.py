@@ -5,12 +5,13 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..comfyui_fgi_matting.guidance.drawing import draw_guidance
-from ..comfyui_fgi_matting.guidance.marks import coordinates, parse_coordinates, parse_marks
+from ..comfyui_fgi_matting.guidance.boxes import drawn_boxes
+from ..comfyui_fgi_matting.guidance.drawing import draw_guidance, marks_on
+from ..comfyui_fgi_matting.guidance.marks import coordinates, parse_coordinates
 from ..comfyui_fgi_matting.ops.inputs import as_unread_images
 from ..comfyui_fgi_matting.ops.resample import size_of
-from .host import CATEGORY, GUIDANCE_TOOLTIP, progress_bar
-from .live import hold
+from .held import hold
+from .host import CATEGORY, GUIDANCE_TOOLTIP, aliases, progress_bar
 
 
 def _editor_inputs(first_tool: str) -> list[io.Input]:
@@ -19,13 +20,17 @@ def _editor_inputs(first_tool: str) -> list[io.Input]:
         io.String.Input(
             "marks",
             default="",
-            tooltip="The editor's clicks and strokes, as JSON.",
+            tooltip="Click or paint on the picture.",
             extra_dict={"widgetType": "FGI_MARKS", "firstTool": first_tool},
         ),
         io.Mask.Input(
             "guidance", optional=True, tooltip="Earlier guidance. Marks here win over it."
         ),
     ]
+
+
+def _boxes_output() -> io.Output:
+    return io.BoundingBox.Output("bboxes", tooltip="The boxes that you drew, for Find Subject.")
 
 
 class ClickGuidance(io.ComfyNode):
@@ -40,7 +45,7 @@ class ClickGuidance(io.ComfyNode):
             display_name="Click Guidance",
             category=CATEGORY,
             description="Click the subject, right-click the background, and watch the matte appear.",
-            search_aliases=["points editor", "select subject"],
+            search_aliases=aliases("points editor", "select subject", "click"),
             inputs=[
                 *_editor_inputs("subjectClick"),
                 points("positive_coords", "on the subject"),
@@ -52,6 +57,7 @@ class ClickGuidance(io.ComfyNode):
                 io.String.Output(
                     "negative_coords", tooltip="All background clicks, for SAM nodes."
                 ),
+                _boxes_output(),
             ],
             hidden=[io.Hidden.unique_id],
             has_intermediate_output=True,
@@ -66,18 +72,22 @@ class ClickGuidance(io.ComfyNode):
         positive_coords: str | None = None,
         negative_coords: str | None = None,
     ) -> io.NodeOutput:
-        size = size_of(as_unread_images(image)[0])
+        picture = as_unread_images(image)[0]
+        size = size_of(picture)
         clicks = [
             *parse_coordinates(positive_coords or "", "subject", size, "`positive_coords`"),
             *parse_coordinates(negative_coords or "", "background", size, "`negative_coords`"),
-            *parse_marks(marks, size),
+            *marks_on(picture, marks),
         ]
+        drawn = draw_guidance(image, clicks, guidance, progress=progress_bar())
         return io.NodeOutput(
-            draw_guidance(image, clicks, guidance, progress=progress_bar()),
+            drawn,
             coordinates(clicks, "subject"),
             coordinates(clicks, "background"),
+            drawn_boxes(clicks) or None,  # an empty list would say that there is no subject
             ui=hold(
                 cls.hidden.unique_id,
+                drawn,
                 image,
                 guidance=guidance,
                 positive_coords=positive_coords,
@@ -94,20 +104,20 @@ class ScribbleGuidance(io.ComfyNode):
             display_name="Scribble Guidance",
             category=CATEGORY,
             description="Paint subject, background or unknown, from nothing or over other guidance.",
-            search_aliases=["paint trimap", "correct mask", "select and mask"],
+            search_aliases=aliases("paint trimap", "correct mask", "select and mask"),
             inputs=[
                 *_editor_inputs("subjectBrush"),
                 io.Mask.Input("foreground_mask", optional=True, tooltip="White marks subject."),
                 io.Mask.Input("background_mask", optional=True, tooltip="White marks background."),
             ],
-            outputs=[io.Mask.Output("guidance", tooltip=GUIDANCE_TOOLTIP)],
+            outputs=[io.Mask.Output("guidance", tooltip=GUIDANCE_TOOLTIP), _boxes_output()],
             hidden=[io.Hidden.unique_id],
             has_intermediate_output=True,
         )
 
     @classmethod
     def execute(cls, image: Tensor, marks: str, **masks: Any) -> io.NodeOutput:
-        return io.NodeOutput(
-            draw_guidance(image, marks, **masks, progress=progress_bar()),
-            ui=hold(cls.hidden.unique_id, image, **masks),
-        )
+        own = marks_on(as_unread_images(image)[0], marks)
+        drawn = draw_guidance(image, own, **masks, progress=progress_bar())
+        held = hold(cls.hidden.unique_id, drawn, image, **masks)
+        return io.NodeOutput(drawn, drawn_boxes(own) or None, ui=held)

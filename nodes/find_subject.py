@@ -1,21 +1,25 @@
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-import folder_paths
-from comfy import model_management
 from comfy.model_patcher import ModelPatcher
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..comfyui_fgi_matting.network.finder.weights import SHIPPED_FINDER
-from ..comfyui_fgi_matting.ops.devices import choose_dtype
+from ..comfyui_fgi_matting.guidance.drawing import with_reopened
 from ..comfyui_fgi_matting.selection.backbones import SAM
-from ..comfyui_fgi_matting.selection.finder import WORKING_BYTES, finder_from
-from ..comfyui_fgi_matting.selection.subject import find_subject
-from .host import CATEGORY, GUIDANCE_TOOLTIP, Model, handed_on, make_ready, managed, progress_bar
+from ..comfyui_fgi_matting.selection.finder import WORKING_BYTES
+from ..comfyui_fgi_matting.selection.subject import guidance_around, subject_mask
+from .finder import ready_finder
+from .host import (
+    CATEGORY,
+    GUIDANCE_TOOLTIP,
+    Model,
+    aliases,
+    handed_on,
+    inputs_named,
+    make_ready,
+    progress_bar,
+)
 from .loader import built_in
-from .setup import SAM_FOLDER
 
 WITHOUT_SAM = "none (no download)"
 
@@ -27,8 +31,8 @@ class FindSubject(io.ComfyNode):
             node_id="FindSubject",
             display_name="Find Subject",
             category=CATEGORY,
-            description="Finds the subject, from clicks, scribbles, boxes or nothing, as a trimap.",
-            search_aliases=["segment anything", "sam2"],
+            description="Finds the subject, from clicks, scribbles, boxes or nothing.",
+            search_aliases=aliases("segment anything", "sam2"),
             inputs=[
                 io.Image.Input("image", tooltip="The picture to find the subject in."),
                 io.Mask.Input(
@@ -55,10 +59,16 @@ class FindSubject(io.ComfyNode):
                     "layers",
                     default=False,
                     optional=True,
-                    tooltip="Gives a batch with a trimap for each object, largest first.",
+                    tooltip="Gives a batch with a mask for each object, largest first.",
                 ),
             ],
-            outputs=[io.Mask.Output("guidance", tooltip=GUIDANCE_TOOLTIP)],
+            outputs=[
+                io.Mask.Output("guidance", tooltip=f"A trimap. {GUIDANCE_TOOLTIP}"),
+                io.Mask.Output(
+                    "mask", tooltip="For FGI Matte's `mask`, which gives the better edge."
+                ),
+            ],
+            hidden=[io.Hidden.extra_pnginfo],
         )
 
     @classmethod
@@ -76,25 +86,20 @@ class FindSubject(io.ComfyNode):
             finder = None
             make_ready(model)
         else:
-            finder = _finder().model
-            make_ready(model, _finder(), extra_bytes=WORKING_BYTES)
-        found = find_subject(
-            model.model,
-            image,
-            guidance,
-            boxes=bboxes,
-            finder=finder,
-            layers=layers,
-            progress=progress_bar(),
-        )
-        return io.NodeOutput(handed_on(found))
-
-
-@cache
-def _finder() -> ModelPatcher:
-    """Kept between runs, and with it the picture's features."""
-    folders = [Path(folder) for folder in folder_paths.get_folder_paths(SAM_FOLDER)]
-    dtype = choose_dtype(model_management.get_torch_device())
-    return managed(
-        finder_from(folders, SHIPPED_FINDER, dtype).to(model_management.unet_offload_device())
-    )
+            # The editor's jobs forbid it, unless the user has clicked.
+            may_download = (cls.hidden.extra_pnginfo or {}).get("fgi_may_download", True)
+            patcher = ready_finder(may_download)
+            finder = patcher.model
+            make_ready(model, patcher, extra_bytes=WORKING_BYTES)
+        with inputs_named(boxes="bboxes"):
+            masks = subject_mask(
+                model.model,
+                image,
+                guidance,
+                boxes=bboxes,
+                finder=finder,
+                layers=layers,
+                progress=progress_bar(),
+            )
+        trimaps = with_reopened(guidance_around(masks, guidance), guidance)
+        return io.NodeOutput(handed_on(trimaps), handed_on(masks))

@@ -1,5 +1,9 @@
 """ComfyUI's services as the nodes use them: devices, memory, progress and interruption."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from comfy import model_management
 from comfy.model_patcher import ModelPatcher
 from comfy.utils import ProgressBar
@@ -8,11 +12,30 @@ from torch import Tensor, nn
 
 from ..comfyui_fgi_matting.alpha.tiled import CPU_CELLS, bytes_per_pixel
 from ..comfyui_fgi_matting.alpha.tiling import CELL
+from ..comfyui_fgi_matting.errors import InputError
 from ..comfyui_fgi_matting.ops.progress import Progress
 
 CATEGORY = "FGI Matting"
 GUIDANCE_TOOLTIP = "White is subject, black is background, and grey is for FGI Matte to work out."
 Model = io.Custom("FGI_MODEL")
+
+
+def aliases(*own: str) -> list[str]:
+    """What people type to find a node: its own words, and those for the whole pack."""
+    pack = ["FGI", "matting", "cutout", "cut out", "transparent", "rembg", "remove background"]
+    return [*own, *pack]
+
+
+@contextmanager
+def inputs_named(**names: str) -> Iterator[None]:
+    """Have errors speak of the node's inputs, and not of the library's arguments or the command's flags."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(r" \(--[^)]* on the command line\)", "", str(error))
+        for argument, name in names.items():
+            message = message.replace(f"`{argument}`", f"`{name}`")
+        raise InputError(message) from error
 
 
 def managed(network: nn.Module) -> ModelPatcher:

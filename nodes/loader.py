@@ -9,7 +9,7 @@ from comfy_api.latest import io
 from ..comfyui_fgi_matting import load_model
 from ..comfyui_fgi_matting.network.weights import SHIPPED, SUFFIXES
 from ..comfyui_fgi_matting.ops.devices import PRECISIONS, choose_dtype
-from .host import CATEGORY, Model, managed
+from .host import CATEGORY, Model, aliases, managed
 from .setup import WEIGHTS_FOLDER
 
 SHIPPED_NAME = "fgi-small (built in)"
@@ -24,6 +24,7 @@ class LoadFGIModel(io.ComfyNode):
             display_name="Load FGI Model",
             category=CATEGORY,
             description="Loads the built-in matting weights, your own, or the paper's authors'.",
+            search_aliases=aliases("matting weights"),
             inputs=[
                 io.Combo.Input(
                     "model_name",

@@ -4,9 +4,23 @@ from comfy.model_patcher import ModelPatcher
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..comfyui_fgi_matting import matte
+from ..comfyui_fgi_matting import matte, subject_mask
+from ..comfyui_fgi_matting.alpha.first_pass import SPARSE_SHARE
+from ..comfyui_fgi_matting.alpha.matting import MATERIALS, Material
+from ..comfyui_fgi_matting.guidance.drawing import REOPENED, with_reopened
+from ..comfyui_fgi_matting.ops.inputs import as_images, as_masks
 from ..comfyui_fgi_matting.pipeline import empty_frames
-from .host import CATEGORY, GUIDANCE_TOOLTIP, Model, handed_on, make_ready, progress_bar
+from .host import (
+    CATEGORY,
+    GUIDANCE_TOOLTIP,
+    Model,
+    aliases,
+    handed_on,
+    inputs_named,
+    make_ready,
+    progress_bar,
+)
+from .loader import built_in
 
 
 class FGIMatte(io.ComfyNode):
@@ -17,14 +31,27 @@ class FGIMatte(io.ComfyNode):
             display_name="FGI Matte",
             category=CATEGORY,
             description="Makes a soft, hair-accurate matte at the picture's full size.",
-            search_aliases=["alpha matting", "remove background", "cut out", "refine edge"],
+            search_aliases=aliases("alpha matting", "refine edge", "refine mask"),
             inputs=[
-                Model.Input("model", tooltip="From Load FGI Model."),
                 io.Image.Input("image", tooltip="A picture or a batch of frames, of any size."),
                 io.Mask.Input(
                     "guidance",
                     optional=True,
-                    tooltip=f"{GUIDANCE_TOOLTIP} Without it, the main subject is chosen.",
+                    tooltip=f"{GUIDANCE_TOOLTIP} With `mask`, marks that correct it.",
+                ),
+                io.Mask.Input(
+                    "mask",
+                    optional=True,
+                    tooltip="Any rough mask to refine, with the subject in white.",
+                ),
+                Model.Input(
+                    "model", optional=True, tooltip="From Load FGI Model. Default: built in."
+                ),
+                io.Combo.Input(
+                    "material",
+                    options=list(MATERIALS),
+                    optional=True,
+                    tooltip="Solid keeps all but the very edge opaque. See-through is for glass and veils.",
                 ),
             ],
             outputs=[io.Mask.Output("alpha", tooltip="White is subject.")],
@@ -32,11 +59,29 @@ class FGIMatte(io.ComfyNode):
 
     @classmethod
     def execute(
-        cls, model: ModelPatcher, image: Tensor, guidance: Tensor | None = None
+        cls,
+        image: Tensor,
+        guidance: Tensor | None = None,
+        mask: Tensor | None = None,
+        model: ModelPatcher | None = None,
+        material: Material = "auto",
     ) -> io.NodeOutput:
-        make_ready(model)
-        alpha = matte(model.model, image, guidance, progress=progress_bar())
+        make_ready(model := model or built_in())
+        if mask is None and guidance is not None and _reopens_a_guess(guidance):
+            mask = subject_mask(model.model, image, guidance)
+        if mask is not None:
+            mask = with_reopened(as_masks(mask, "mask", as_images(image)), guidance)
+        with inputs_named():
+            alpha = matte(
+                model.model, image, guidance, mask=mask, material=material, progress=progress_bar()
+            )
         if empty := empty_frames(alpha):
-            cause = "no subject was found" if guidance is None else "the guidance leaves no subject"
+            is_guided = guidance is not None or mask is not None
+            cause = "the guidance leaves no subject" if is_guided else "no subject was found"
             logging.warning("FGI Matte: %s in frames %s, so their mattes are empty.", cause, empty)
         return io.NodeOutput(handed_on(alpha))
+
+
+def _reopens_a_guess(guidance: Tensor) -> bool:
+    """Whether unknown was painted among sparse marks, where the matte would settle it again."""
+    return bool((guidance == REOPENED).any() and (guidance == 0.5).float().mean() > SPARSE_SHARE)

@@ -9,32 +9,51 @@ from PIL import Image
 from torch import Tensor
 
 from ..comfyui_fgi_matting.compositing.foreground import rgba_cutout
+from ..comfyui_fgi_matting.guidance.likeness import likeness
 from ..comfyui_fgi_matting.guidance.trimap import Trimap
 from ..comfyui_fgi_matting.ops.inputs import as_images, as_masks
-from ..comfyui_fgi_matting.ops.resample import reduced_picture, resized, scaled_size, size_of
-
-LONGEST_SIDE = 4096
+from ..comfyui_fgi_matting.ops.resample import Size, reduced_picture, resized, scaled_size, size_of
 
 
 def previews(
-    image: Tensor, guidance: Tensor | None = None, alpha: Tensor | None = None
+    image: Tensor, side: int, guidance: Tensor | None = None, alpha: Tensor | None = None
 ) -> dict[str, Any]:
-    """The first frame's full `width` and `height`, and pictures of it at up to `LONGEST_SIDE`.
+    """Pictures of the first frame, of at most `side` pixels each way.
 
-    With `alpha`: `colour` and `alpha`, which together are the cut-out. Without: the `picture`, and
-    where any `guidance` says `subject` and `background`.
+    With `alpha`: `colour` and `alpha`, which together are the cut-out. With `guidance`: where it says
+    `subject` and `background`. Else the `picture`, its full `width` and `height`, and its `likeness`.
     """
     images = as_images(image)[:1]
     height, width = size_of(images[0])
-    size = scaled_size((height, width), min(1, LONGEST_SIDE / max(height, width)))
-    result: dict[str, Any] = {"width": width, "height": height}
+    size = _fitting(images[0], side)
     if alpha is not None:
         cutout = resized(rgba_cutout(images, as_masks(alpha, "alpha")[:1])[0], size)
-        return result | {"colour": _photo(cutout[..., :3]), "alpha": _stencil(cutout[..., 3])}
+        return {"colour": _photo(cutout[..., :3]), "alpha": _stencil(cutout[..., 3])}
     if guidance is not None:
         trimap = Trimap.read(as_masks(guidance, "guidance", images)[0], size)
-        result |= {"subject": _stencil(trimap.subject), "background": _stencil(trimap.background)}
-    return result | {"picture": _photo(reduced_picture(images[0], size))}
+        return {"subject": _stencil(trimap.subject), "background": _stencil(trimap.background)}
+    picture = _photo(reduced_picture(images[0], size))
+    return {"picture": picture, "width": width, "height": height, "likeness": likeness(images[0])}
+
+
+def reduced(image: Tensor, side: int) -> Tensor:
+    """The first frame, of at most `side` pixels each way and with its transparency."""
+    picture = as_images(image)[0]
+    size = _fitting(picture, side)
+    if size == size_of(picture):
+        return picture[None]
+    over_grey = reduced_picture(picture, size)
+    if picture.shape[2] != 4 or picture[..., 3].amin() >= 1:
+        return over_grey[None]
+    alpha = resized(picture[..., 3:].clamp(0, 1), size)
+    seen = (over_grey - 0.5) / alpha.clamp(min=1e-3) + 0.5
+    # The hidden colours are part of the likeness that the marks are checked against.
+    colours = torch.where(alpha > 1e-3, seen, reduced_picture(picture[..., :3], size))
+    return torch.cat([colours, alpha], 2).clamp(0, 1)[None]
+
+
+def _fitting(picture: Tensor, side: int) -> Size:
+    return scaled_size(size_of(picture), min(1, side / max(size_of(picture))))
 
 
 def _photo(pixels: Tensor) -> str:

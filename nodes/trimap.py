@@ -11,7 +11,16 @@ from ..comfyui_fgi_matting.guidance.from_mask import (
     trimap_from_mask,
 )
 from ..comfyui_fgi_matting.pipeline import guidance_from_mask
-from .host import CATEGORY, GUIDANCE_TOOLTIP, Model, handed_on, make_ready, progress_bar
+from .host import (
+    CATEGORY,
+    GUIDANCE_TOOLTIP,
+    Model,
+    aliases,
+    handed_on,
+    inputs_named,
+    make_ready,
+    progress_bar,
+)
 from .loader import built_in
 
 
@@ -26,7 +35,7 @@ class TrimapFromMask(io.ComfyNode):
             display_name="Trimap From Mask",
             category=CATEGORY,
             description="Opens an unknown band along the edge of any rough mask.",
-            search_aliases=["refine mask", "mask to trimap"],
+            search_aliases=aliases("refine mask", "mask to trimap"),
             inputs=[
                 io.Mask.Input("mask", tooltip="Hard or soft, with the subject in white."),
                 width(
@@ -67,5 +76,8 @@ class TrimapFromMask(io.ComfyNode):
             guidance = trimap_from_mask(mask, **band, progress=progress_bar())
         else:
             make_ready(model := model or built_in())
-            guidance = guidance_from_mask(model.model, image, mask, **band, progress=progress_bar())
+            with inputs_named(guidance="mask"):
+                guidance = guidance_from_mask(
+                    model.model, image, mask, **band, progress=progress_bar()
+                )
         return io.NodeOutput(handed_on(guidance))

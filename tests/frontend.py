@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+from urllib.parse import quote
 
 from comfy_server import wait_for
 from playwright.sync_api import expect
@@ -50,12 +51,19 @@ class Frontend:
 
     def open(self, template):
         """Load a template from where the template browser gets it."""
+        self.load(
+            self.comfy.call(f"/api/workflow_templates/ComfyUI-FGI-Matting/{quote(template)}.json")
+        )
+
+    def load(self, workflow):
+        """As on a page that has never shown the editor."""
+        self.page.mouse.move(0, 0)
         self.page.evaluate(
-            """async (name) => {
-              const response = await fetch(`/api/workflow_templates/ComfyUI-FGI-Matting/${name}.json`);
-              await app.loadGraphData(await response.json());
+            """async (workflow) => {
+              for (const name of ["visited", "held"]) sessionStorage.removeItem(`fgi-matting.${name}`);
+              await app.loadGraphData(workflow);
             }""",
-            template,
+            workflow,
         )
         self.page.wait_for_timeout(400)
         assert (self.page.locator("[data-node-id]").count() > 0) == self.vue
@@ -77,6 +85,12 @@ class Frontend:
               (tracker.captureCanvasState ?? tracker.checkState).call(tracker);
             }}"""
         )
+
+    def upload(self, path):
+        """Through the first Load Image's button. The pointer stays where it is."""
+        with self.page.expect_file_chooser() as chooser:
+            self.change('find("LoadImage").widgets.find((w) => w.name === "upload").callback()')
+        chooser.value.set_files(path)
 
     def exported(self):
         """The workflow in API format."""
@@ -121,6 +135,13 @@ class Editor:
         self.page.evaluate("new Promise(requestAnimationFrame)")
         expect(self.root).to_have_attribute("data-state", "matte", timeout=PATIENCE)
 
+    def wait_for(self, condition):
+        """For what the page's events change, which arrive only while the page is asked something."""
+        wait_for(lambda: self.page.evaluate("new Promise(requestAnimationFrame)") and condition())
+
+    def wait_for_status(self, text):
+        expect(self.status).to_contain_text(text, timeout=PATIENCE)
+
     def _frame(self, width, height):
         scale = min(width / self.size[0], height / self.size[1])
         return (width - scale * self.size[0]) / 2, (height - scale * self.size[1]) / 2, scale
@@ -155,11 +176,19 @@ class Editor:
     def wait_for_marks(self, count):
         wait_for(lambda: len(self.marks()) == count, 10)
 
-    def shown(self, view):
+    def shown(self, view, marks=True):
         """What the canvas shows of the picture in a view, as [H,W,3] at the picture's size."""
         self.root.get_by_label("View", exact=True).select_option(view)
-        url = self.stage.locator("canvas").evaluate(
-            "async (canvas) => { await new Promise(requestAnimationFrame); return canvas.toDataURL(); }"
+        url = self.root.evaluate(
+            """async (root, marks) => {
+              const toggle = () => marks || root.querySelector("[title$='(M)'] input").click();
+              toggle();
+              await new Promise(requestAnimationFrame);
+              const url = root.querySelector("canvas").toDataURL();
+              toggle();
+              return url;
+            }""",
+            marks,
         )
         pixels = read(io.BytesIO(base64.b64decode(url.split(",")[1])))
         left, top, _ = map(round, self._frame(pixels.shape[1], pixels.shape[0]))

@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from .marks import Mark
 
 MAX_BOXES = 64
 
@@ -31,6 +32,17 @@ def parse_boxes(value: Any) -> list[list[Box]] | None:
     if max(map(len, frames)) > MAX_BOXES:
         raise InputError(f"A frame has more than {MAX_BOXES} boxes. Keep the best ones.")
     return [[_box(entry) for entry in boxes] for boxes in frames]
+
+
+def drawn_boxes(marks: list[Mark]) -> list[dict[str, int]]:
+    """The boxes among the marks, in whole pixels, as ComfyUI's detectors give them."""
+    boxes = []
+    for (left, top), (right, bottom) in (mark.path for mark in marks if mark.is_box):
+        x, y = math.floor(left), math.floor(top)
+        boxes.append(
+            {"x": x, "y": y, "width": math.ceil(right) - x, "height": math.ceil(bottom) - y}
+        )
+    return boxes
 
 
 def _is_list_of_boxes(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Drawing marks onto guidance, as the editor shows them: round pens, and later marks win."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -11,11 +12,14 @@ from torch import Tensor
 from ..ops.inputs import as_masks, as_unread_images, batch_size, frame
 from ..ops.progress import Progress, quiet
 from ..ops.resample import Size, nearest, size_of, strips
+from .likeness import are_alike, likeness
 from .marks import Mark, Point, clicks_at, parse_marks
 from .trimap import Trimap
 
 CODES = {"erase": 0, "subject": 1, "background": 2, "unknown": 3}
-GREYS = {"subject": 1, "background": 0, "unknown": 0.5}
+REOPENED = 0.5 + 2**-10
+"""Unknown that was painted, as against left unmarked. It is exact in fp16, and no file loads as it."""
+GREYS = {"subject": 1, "background": 0, "unknown": REOPENED}
 THINNEST = 0.71
 """The least radius that always covers a pixel's middle, so that no mark falls between pixels."""
 
@@ -34,8 +38,8 @@ def draw_guidance(
     """Guidance [B,H,W] at the image's size: `guidance`, the two masks, the clicks, then `marks`.
 
     Later ones win. `positive` and `negative` are clicks on and off the subject, as (x, y) in pixels.
-    `marks` is the editor's JSON, or the command's. The result has one frame, which `matte` reuses,
-    unless one of the masks has more.
+    `marks` is the editor's JSON, or the command's; those made on another picture are left out. The
+    result has one frame, which `matte` reuses, unless one of the masks has more.
     """
     images = as_unread_images(image)
     given = {
@@ -51,7 +55,7 @@ def draw_guidance(
     drawn = [
         *clicks_at(positive, "subject", size, "`positive`"),
         *clicks_at(negative, "background", size, "`negative`"),
-        *(parse_marks(marks, size) if isinstance(marks, str) else marks),
+        *(marks_on(images[0], marks) if isinstance(marks, str) else marks),
     ]
     codes = torch.from_numpy(rasterised(drawn, size)).to(images.device)
     result = torch.empty((count, *size), dtype=torch.float32, device=images.device)
@@ -66,6 +70,24 @@ def draw_guidance(
     return result
 
 
+def marks_on(picture: Tensor, text: str) -> list[Mark]:
+    """The marks in `text`, or none if they were made on another picture than this [H,W,C] one."""
+    marks = parse_marks(text, size_of(picture))
+    if marks and marks[0].picture and not are_alike(marks[0].picture, likeness(picture)):
+        logging.warning("FGI Matting: the marks were made on another picture, and are left out.")
+        return []
+    return marks
+
+
+def with_reopened(masks: Tensor, guidance: Tensor | None) -> Tensor:
+    """Masks or trimaps [B,h,w] that are grey wherever unknown was painted in the guidance."""
+    if guidance is None or not (painted := as_masks(guidance, "guidance") == REOPENED).any():
+        return masks
+    count, size = batch_size(mask=masks, guidance=painted), size_of(masks[0])
+    places = torch.stack([nearest(plane, size) for plane in painted]).to(masks.device)
+    return masks.float().expand(count, -1, -1).masked_fill(places, 0.5)
+
+
 def _fill(
     result: Tensor,
     codes: Tensor,
@@ -74,6 +96,8 @@ def _fill(
     background_mask: Tensor | None = None,
 ) -> None:
     Trimap.read(guidance, size_of(result), result.device).as_mask(out=result)
+    if guidance is not None:
+        result.masked_fill_(guidance == REOPENED, REOPENED)
     for mask, value in ((foreground_mask, 1), (background_mask, 0)):
         if mask is not None:
             result.masked_fill_(mask > 0.5, value)
@@ -86,6 +110,8 @@ def rasterised(marks: list[Mark], size: Size) -> NDArray[np.uint8]:
     """The `CODES` value of the last mark on each pixel."""
     canvas = np.zeros(size, np.uint8)
     for mark in marks:
+        if mark.is_box:
+            continue
         for start, end in pairwise(mark.path if len(mark.path) > 1 else mark.path * 2):
             _draw_segment(canvas, start, end, max(mark.radius, THINNEST), CODES[mark.label])
     return canvas

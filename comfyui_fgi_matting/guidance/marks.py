@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..ops.resample import Size
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LABELS = ("subject", "background", "unknown", "erase")
 CLICK_LISTS = {"positive": "subject", "negative": "background"}
 CLICK_RADIUS = 0.0025
@@ -28,6 +28,12 @@ class Mark:
     path: tuple[Point, ...]
     radius: float
     is_click: bool = False
+    is_box: bool = False
+    """Then `path` holds its top left and bottom right corners."""
+    frame: int = 0
+    """Of a clip: the one that the mark was made on."""
+    picture: str = ""
+    """The `likeness` of the picture, or of the clip's first frame. Without it, any will do."""
 
 
 def parse_marks(text: str, size: Size, name: str = "`marks`") -> list[Mark]:
@@ -125,31 +131,46 @@ def _clicks(points: Any, label: str, size: Size, name: str) -> list[Mark]:
 
 
 def _editor_marks(data: dict[str, Any], size: Size, name: str) -> list[Mark]:
-    if data["version"] != FORMAT_VERSION:
-        raise InputError(f"{name} is not in format version {FORMAT_VERSION}. Update FGI Matting.")
-    damaged = InputError(f"{name} is damaged. Clear the editor and mark the picture again.")
+    if data["version"] not in range(1, FORMAT_VERSION + 1):
+        raise InputError(
+            f"{name} is newer than format version {FORMAT_VERSION}. Update FGI Matting."
+        )
     try:
-        drawn_on = (data["height"], data["width"])
-        if not _are_numbers(*drawn_on) or min(drawn_on) < 1:
-            raise damaged
-        down, across = size[0] / drawn_on[0], size[1] / drawn_on[1]
-        marks = []
-        for entry in data["marks"]:
-            is_click = "click" in entry
-            numbers, radius = (
-                (entry["click"], 1.0) if is_click else (entry["path"], entry["radius"])
-            )
-            if entry["label"] not in LABELS or not _are_numbers(radius, *numbers) or radius <= 0:
-                raise damaged
-            path = tuple(
-                (x * across, y * down) for x, y in zip(numbers[::2], numbers[1::2], strict=True)
-            )
-            mark = Mark(entry["label"], (path[0],), radius * math.sqrt(down * across))
-            marks.append(
-                _click(mark.label, *path[0], size, name) if is_click else replace(mark, path=path)
-            )
+        drawn_on, picture = (data["height"], data["width"]), data.get("picture", "")
+        if not _are_numbers(*drawn_on) or min(drawn_on) < 1 or not isinstance(picture, str):
+            raise ValueError
+        return [
+            replace(_editor_mark(entry, drawn_on, size, name), picture=picture, frame=_frame(entry))
+            for entry in data["marks"]
+        ]
     except InputError:
         raise
     except (KeyError, TypeError, IndexError, ValueError) as error:
-        raise damaged from error
-    return marks
+        raise InputError(
+            f"{name} is damaged. Clear the editor and mark the picture again."
+        ) from error
+
+
+def _editor_mark(entry: dict[str, Any], drawn_on: Point, size: Size, name: str) -> Mark:
+    [shape] = [key for key in ("click", "path", "box") if key in entry]
+    label, numbers, radius = (
+        entry["label"],
+        entry[shape],
+        entry["radius"] if shape == "path" else 1.0,
+    )
+    if label not in LABELS or not _are_numbers(radius, *numbers) or radius <= 0 or not numbers:
+        raise ValueError
+    down, across = size[0] / drawn_on[0], size[1] / drawn_on[1]
+    path = tuple((x * across, y * down) for x, y in zip(numbers[::2], numbers[1::2], strict=True))
+    if shape == "click":
+        return _click(label, *path[0], size, name)
+    if shape == "box" and (len(path) != 2 or label != "subject"):
+        raise ValueError
+    return Mark(label, path, radius * math.sqrt(down * across), is_box=shape == "box")
+
+
+def _frame(entry: dict[str, Any]) -> int:
+    number = entry.get("frame", 0.0)
+    if not _are_numbers(number) or number < 0 or number % 1:
+        raise ValueError
+    return int(number)

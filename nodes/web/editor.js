@@ -2,10 +2,20 @@
 
 import { BUTTONS, buildControls, element } from "./controls.js";
 import { watchGestures } from "./gestures.js";
+import { HINTS, TOOL_HINTS } from "./hints.js";
+import { isSpaceDown, watchKeys } from "./keys.js";
 import { Live } from "./live.js";
 import { Marks } from "./marks.js";
 import { Painter } from "./painter.js";
-import { BADGE_RADIUS, dragClick, dragStroke, isClickNear, OPPOSITE, TOOLS } from "./tools.js";
+import {
+  BADGE_RADIUS,
+  dragBox,
+  dragClick,
+  dragStroke,
+  isClickNear,
+  OPPOSITE,
+  TOOLS,
+} from "./tools.js";
 import { Viewport } from "./viewport.js";
 
 /** @import {Command} from "./controls.js" */
@@ -14,33 +24,25 @@ import { Viewport } from "./viewport.js";
 /** @import {ViewName} from "./painter.js" */
 /** @import {Drag, ToolName} from "./tools.js" */
 
-/** @type {Record<ToolName, string>} */
-const HINTS = {
-  subjectClick:
-    "Click the subject; right-click background. Drag a mark to move it, click it to remove it.",
-  backgroundClick: "Click the background. Drag a mark to move it, click it to remove it.",
-  subjectBrush:
-    "Paint inside the subject; right-drag on background. Scroll to zoom, space-drag to pan.",
-  backgroundBrush: "Paint on the background, clear of any hair. Scroll to zoom, space-drag to pan.",
-  unknownBrush: "Paint over hair that the incoming guidance missed, to have it matted.",
-  eraser: "Rub out your own marks. Incoming guidance shows again.",
-};
+/** A second click this soon and this near is half of a double click. */
+const DOUBLE_CLICK = { milliseconds: 400, reach: 5 };
+/** A message of more characters does not fit under the stage. */
+const LONG_MESSAGE = 110;
 
 export class Editor {
   marks = new Marks();
   #controls = buildControls((command) => this.#run(command));
   #viewport = new Viewport(this.#controls.stage);
   #painter = new Painter(this.#viewport);
-  /** What the node shows. The large view borrows its contents. */
+  /** What the node shows. The full window borrows its contents. */
   element = element("div", { className: "fgi-holder" }, this.#controls.root);
   #dialog = element("dialog", { className: "fgi-large" });
   /** @type {Drag | undefined} */ #drag;
   /** @type {Point | undefined} */ #pointer;
-  #isSpaceDown = false;
+  #lastClick = { x: 0, y: 0, time: -Infinity };
   #notice = "";
   #isDrawDue = false;
   #tool;
-  #node;
   #edited;
 
   /**
@@ -49,42 +51,48 @@ export class Editor {
    * @param {() => void} edited Called when the workflow has changed.
    */
   constructor(node, tool, edited) {
-    this.#node = node;
+    this.node = node;
     this.#tool = tool;
     this.#edited = edited;
-    this.live = new Live(node, () => this.redraw());
-    const { root, stage, size, view, live, keys } = this.#controls;
+    this.live = new Live(node, () => this.#onLive());
+    const { root, stage, size, view, live, shown, cancel } = this.#controls;
     stage.append(this.#painter.canvas);
     size.value = "12";
-    size.oninput = view.oninput = () => this.redraw();
+    size.oninput = view.oninput = shown.oninput = () => this.redraw();
+    cancel.onclick = () => this.live.cancel();
     live.onchange = () => this.#switchLive(live.checked);
     this.#dialog.onclose = () => this.#closeLarge();
 
     watchGestures(stage, this.#viewport, {
-      isPanning: () => this.#isSpaceDown,
-      begin: (point, how) => this.#begin(point, how),
+      isPanning: () => this.#isPanning,
+      begin: (point, how, time) => this.#begin(point, how, time),
       point: (point) => this.#point(point),
       end: (keep) => this.#end(keep),
       viewChanged: () => this.redraw(),
     });
     root.addEventListener("pointerenter", () => this.#wake());
     root.addEventListener("pointerdown", (event) => event.stopPropagation());
-    root.addEventListener(
-      "mouseup",
-      (event) => event.target !== view && keys.focus({ preventScroll: true }),
-    );
-    root.addEventListener("keydown", (event) => this.#onKey(event));
-    root.addEventListener("keyup", (event) => event.key === " " && this.#holdSpace(false));
-    root.addEventListener("focusout", () => this.#holdSpace(false));
-    // Without this, the Vue renderer zooms the graph instead.
-    root.dataset.captureWheel = "true";
-    new ResizeObserver(() => this.redraw()).observe(stage);
+    watchKeys(this.#controls, this.#keyActions(), () => this.redraw());
+    new ResizeObserver(() => this.sync()).observe(stage);
   }
 
   /** Show what the node now holds, after it was loaded or its graph changed. */
   sync() {
-    this.live.wantsMatte = this.#controls.live.checked = this.#node.properties.liveMatte !== false;
-    void this.live.refresh();
+    this.live.wantsMatte = this.#controls.live.checked = this.node.properties.liveMatte !== false;
+    if (this.#controls.stage.clientWidth) void this.live.refresh();
+    this.redraw();
+  }
+
+  #onLive() {
+    const { backdrop } = this.live;
+    const { picture } = this.#viewport;
+    if (backdrop) {
+      if (backdrop.width !== picture.width || backdrop.height !== picture.height)
+        this.#viewport.fit();
+      this.#viewport.picture = backdrop;
+      this.live.side = this.#viewport.side;
+      this.marks.show(backdrop.likeness);
+    }
     this.redraw();
   }
 
@@ -102,32 +110,36 @@ export class Editor {
   }
 
   #draw() {
-    const { root, stage, buttons, size, view, status } = this.#controls;
-    const { backdrop, matte, isBusy, problem } = this.live;
-    if (backdrop) this.#viewport.picture = backdrop;
+    const { stage, view, shown } = this.#controls;
+    const { backdrop, incoming, matte } = this.live;
+    if (backdrop && this.#viewport.side !== this.live.side) {
+      this.live.side = this.#viewport.side;
+      this.sync();
+    }
     const stored = this.#stored();
-    const marks = this.#drag?.marks ?? stored ?? [];
-    const { isClick } = TOOLS[this.#tool];
-    const pointer = this.#isSpaceDown ? undefined : this.#pointer;
-    const brush = pointer && !isClick ? { ...pointer, radius: this.#brushRadius } : undefined;
+    const marks = (shown.checked && (this.#drag?.marks ?? stored)) || [];
+    const { shape } = TOOLS[this.#tool];
+    const pointer = this.#isPanning ? undefined : this.#pointer;
     this.#painter.draw({
       backdrop,
+      incoming: shown.checked ? incoming : undefined,
       matte,
       marks,
-      brush,
+      brush: pointer && shape === "path" ? { ...pointer, radius: this.#brushRadius } : undefined,
       view: /** @type {ViewName} */ (view.value),
     });
 
     const reach = BADGE_RADIUS / this.#viewport.scale;
     const isOnMark =
       pointer && marks.some((mark) => isClickNear(mark, this.#viewport.onPicture(pointer), reach));
-    stage.dataset.cursor = !backdrop
-      ? ""
-      : this.#isSpaceDown
-        ? "pan"
-        : isClick && isOnMark
-          ? "move"
-          : "mark";
+    const cursor = shape === "click" && isOnMark ? "move" : "mark";
+    stage.dataset.cursor = !backdrop ? "" : shown.checked ? cursor : "pan";
+    this.#showButtons();
+    this.#showStatus(stored);
+  }
+
+  #showButtons() {
+    const { buttons, size } = this.#controls;
     for (const name of /** @type {ToolName[]} */ (Object.keys(TOOLS))) {
       buttons[name].ariaPressed = String(name === this.#tool);
     }
@@ -136,13 +148,33 @@ export class Editor {
     buttons.clear.disabled = !this.marks.text;
     buttons.fit.disabled = this.#viewport.zoom === 1;
     buttons.large.ariaPressed = String(this.#dialog.open);
-    size.disabled = isClick;
+    size.disabled = TOOLS[this.#tool].shape !== "path";
+  }
+
+  /** @param {Mark[] | undefined} stored */
+  #showStatus(stored) {
+    const { root, stage, status, cancel, shown } = this.#controls;
+    const { backdrop, matte, isBusy, problem, progress } = this.live;
+    const hasUnusedBox =
+      stored?.some((mark) => "box" in mark) &&
+      !this.node.isOutputConnected(this.node.findOutputSlot("bboxes"));
     const trouble = stored
-      ? this.#notice || problem
-      : "These marks cannot be read. Update FGI Matting, or clear them.";
-    status.textContent = status.title = trouble || HINTS[this.#tool];
-    stage.dataset.message = backdrop ? "" : trouble;
-    root.dataset.state = isBusy ? "busy" : trouble ? "trouble" : matte ? "matte" : "picture";
+      ? this.#notice || problem || (hasUnusedBox ? HINTS.unusedBox : "")
+      : HINTS.unreadable;
+    const hint = this.marks.areSetAside ? HINTS.setAside : TOOL_HINTS[this.#tool];
+    const message = progress || trouble || (shown.checked ? hint : HINTS.hidden);
+    if (status.textContent !== message) status.textContent = message; // it may be selected
+    cancel.hidden = !progress;
+    stage.dataset.message =
+      backdrop || trouble.length > LONG_MESSAGE ? "" : trouble || HINTS.waiting;
+    root.dataset.state =
+      progress || (isBusy && !trouble) ? "busy" : trouble ? "trouble" : matte ? "matte" : "picture";
+    root.toggleAttribute("data-long-message", message.length > LONG_MESSAGE);
+  }
+
+  /** Marks that cannot be seen cannot be made either. */
+  get #isPanning() {
+    return isSpaceDown() || !this.#controls.shown.checked;
   }
 
   /** In stage units, so that zooming in makes the brush finer. */
@@ -167,18 +199,36 @@ export class Editor {
   /**
    * @param {Point} point
    * @param {"plain" | "opposite" | "erase"} how
+   * @param {number} time
    */
-  #begin(point, how) {
+  #begin(point, how, time) {
     const marks = this.#stored();
     if (!this.live.backdrop || !marks) return;
     const tool = TOOLS[how === "erase" ? "eraser" : this.#tool];
     const label = how === "opposite" ? OPPOSITE[tool.label] : tool.label;
     const { scale, picture } = this.#viewport;
     const start = this.#viewport.onPicture(point);
-    this.#drag = tool.isClick
-      ? dragClick(marks, label, start, picture, scale)
-      : dragStroke(marks, label, start, this.#brushRadius / scale, scale);
+    if (tool.shape === "path") {
+      this.#drag = dragStroke(marks, label, start, this.#brushRadius / scale, scale);
+    } else if (tool.shape === "box") {
+      this.#drag = dragBox(marks, start, picture, scale);
+    } else if (!this.#isSecondClick(point, time)) {
+      this.#drag = dragClick(marks, label, start, picture, scale);
+    }
     this.redraw();
+  }
+
+  /**
+   * @param {Point} point
+   * @param {number} now
+   */
+  #isSecondClick(point, now) {
+    const { x, y, time } = this.#lastClick;
+    this.#lastClick = { ...point, time: now };
+    return (
+      this.#lastClick.time - time < DOUBLE_CLICK.milliseconds &&
+      Math.hypot(point.x - x, point.y - y) < DOUBLE_CLICK.reach
+    );
   }
 
   /** @param {Point | undefined} point */
@@ -192,7 +242,7 @@ export class Editor {
   #end(keep) {
     if (this.#drag && keep) {
       const fits = this.marks.set(this.#drag.marks, this.#viewport.picture);
-      this.#afterEdit(fits ? "" : "That is too many strokes for one node. Chain another after it.");
+      this.#afterEdit(fits ? "" : HINTS.tooMany);
     }
     this.#drag = undefined;
     this.redraw();
@@ -201,12 +251,13 @@ export class Editor {
   #afterEdit(notice = "") {
     this.#notice = notice;
     this.#edited();
-    this.#wake();
+    this.live.noteRequest(true);
+    this.sync();
   }
 
   /** @param {boolean} isOn */
   #switchLive(isOn) {
-    this.#node.properties.liveMatte = isOn;
+    this.node.properties.liveMatte = isOn;
     this.#afterEdit();
   }
 
@@ -219,6 +270,7 @@ export class Editor {
       this.#viewport.fit();
     } else if (command !== "large") {
       this.#tool = command;
+      this.#controls.shown.checked = true;
     } else if (this.#dialog.open) {
       this.close();
     } else {
@@ -237,42 +289,27 @@ export class Editor {
     this.redraw();
   }
 
-  /** @param {boolean} isDown */
-  #holdSpace(isDown) {
-    this.#isSpaceDown = isDown;
-    this.redraw();
-  }
-
-  /** @param {KeyboardEvent} event */
-  #onKey(event) {
-    const { size, view, live, keys, stage } = this.#controls;
-    if (event.target !== keys && event.key === " ") return; // it presses the focused control
-    const middle = { x: stage.clientWidth / 2, y: stage.clientHeight / 2 };
-    const zoom = (/** @type {number} */ factor) => () =>
+  #keyActions() {
+    const { size, view, live, shown, stage } = this.#controls;
+    const zoom = (/** @type {number} */ factor) => () => {
+      const middle = { x: stage.clientWidth / 2, y: stage.clientHeight / 2 };
       this.#viewport.move(middle, middle, factor);
-    /** @type {Record<string, () => void>} */
+    };
+    /** @type {Record<string, () => unknown>} */
     const actions = {
       "ctrl+shift+z": () => this.#run("redo"),
-      " ": () => this.#holdSpace(true),
       "[": () => size.stepDown(3),
       "]": () => size.stepUp(3),
       "+": zoom(1.5),
       "=": zoom(1.5),
       "-": zoom(1 / 1.5),
       v: () => (view.selectedIndex = (view.selectedIndex + 1) % view.length),
-      l: () => this.#switchLive(!live.checked),
+      l: () => live.click(),
+      m: () => shown.click(),
     };
     for (const [command, [, key]] of Object.entries(BUTTONS)) {
       actions[key.toLowerCase()] = () => this.#run(/** @type {Command} */ (command));
     }
-    const modifiers =
-      event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "";
-    const action = actions[modifiers + event.key.toLowerCase()];
-    if (event.key === "Escape" && this.#dialog.open) event.stopPropagation();
-    if (!action) return;
-    event.preventDefault();
-    event.stopPropagation();
-    action();
-    this.redraw();
+    return actions;
   }
 }

@@ -2,7 +2,12 @@
 
 import { element } from "./controls.js";
 import { Editor } from "./editor.js";
-import { api, app, isFromThisWorkflow, noteChange } from "./host.js";
+import { LOADERS } from "./graph.js";
+import { watchRuns } from "./held.js";
+import { after, api, app, noteChange, promptId } from "./host.js";
+import { greyOutIdleWidgets } from "./idle_widgets.js";
+import { hideLiveJobs } from "./jobs.js";
+import { HARMLESS } from "./live_prompt.js";
 
 /** @import {GraphNode} from "./host.js" */
 /** @import {ToolName} from "./tools.js" */
@@ -12,6 +17,8 @@ const FIRST_SIZE = [420, 560];
 
 /** @type {Set<Editor>} */
 const editors = new Set();
+/** @type {Set<GraphNode>} */
+const composers = new Set();
 
 /**
  * The elements of removed editors, by graph and node. Undo rebuilds a node, but the Vue renderer
@@ -19,20 +26,6 @@ const editors = new Set();
  * @type {Map<string, HTMLElement>}
  */
 const leftBehind = new Map();
-
-/**
- * @param {GraphNode} node
- * @param {string} hook
- * @param {(...values: any[]) => void} action
- */
-function after(node, hook, action) {
-  const earlier = node[hook];
-  node[hook] = (/** @type {any[]} */ ...values) => {
-    const result = earlier?.apply(node, values);
-    action(...values);
-    return result;
-  };
-}
 
 /**
  * @param {GraphNode} node
@@ -71,12 +64,36 @@ function marksWidget(node, name, [, { firstTool }]) {
   return { widget };
 }
 
+function syncAll() {
+  editors.forEach((editor) => editor.sync());
+  if (composers.size) void greyOutIdleWidgets();
+}
+
+/** ComfyUI's mask editor gives a loader another file, and tells nobody. */
+function watchLoaders() {
+  let known = "";
+  setInterval(() => {
+    /** @type {GraphNode[]} */
+    const nodes = editors.size ? app.canvas.graph.nodes : [];
+    const loaders = nodes.filter((node) => LOADERS.includes(node.comfyClass));
+    const files = String(loaders.map((node) => node.widgets[0].value));
+    if (files !== known) syncAll();
+    known = files;
+  }, 500);
+}
+
 app.registerExtension({
   name: "fgi-matting.editor",
   getCustomWidgets: () => ({ FGI_MARKS: marksWidget }),
   nodeCreated(/** @type {GraphNode} */ node) {
     if (node.widgets?.some((/** @type {any} */ widget) => widget.type === "fgi_marks")) {
       node.setSize([...FIRST_SIZE]);
+    } else if (HARMLESS.includes(node.comfyClass)) {
+      after(node, "onWidgetChanged", syncAll); // the end of an upload is no change to the graph
+    } else if (node.comfyClass === "ComposeForeground") {
+      after(node, "onAdded", () => (composers.add(node), setTimeout(syncAll)));
+      after(node, "onRemoved", () => composers.delete(node));
+      after(node, "onWidgetChanged", syncAll);
     }
   },
   setup() {
@@ -84,12 +101,15 @@ app.registerExtension({
       element("link", { rel: "stylesheet", href: new URL("editor.css", import.meta.url).href }),
     );
     // A new file, link or setting anywhere upstream may change what an editor should show.
-    api.addEventListener("graphChanged", () => editors.forEach((editor) => editor.sync()));
-    // Not the node's onExecuted: newer frontends skip it if a cached graph answers very quickly.
-    api.addEventListener("executed", async (/** @type {CustomEvent} */ { detail }) => {
-      const token = detail.output?.fgi_held?.[0];
-      if (!token || !(await isFromThisWorkflow(detail.prompt_id))) return;
-      editors.forEach((editor) => editor.live.noteRun(detail.node, token));
+    api.addEventListener("graphChanged", syncAll);
+    addEventListener("focus", syncAll); // back from the program that overwrote a file
+    watchLoaders();
+    hideLiveJobs();
+    watchRuns((id) => {
+      for (const { node, live } of editors) {
+        if (node.graph && promptId(node) === id) live.noteRequest(false);
+      }
+      syncAll();
     });
   },
 });

@@ -4,8 +4,8 @@
 /** @import {Viewport} from "./viewport.js" */
 /**
  * @typedef {object} Listener Points are on the stage.
- * @property {() => boolean} isPanning Whether the space bar is held.
- * @property {(point: Point, how: "plain" | "opposite" | "erase") => void} begin
+ * @property {() => boolean} isPanning Whether a plain drag moves the picture.
+ * @property {(point: Point, how: "plain" | "opposite" | "erase", time: number) => void} begin
  * @property {(point: Point | undefined) => void} point Undefined when the pointer leaves.
  * @property {(keep: boolean) => void} end
  * @property {() => void} viewChanged
@@ -14,6 +14,18 @@
 const MIDDLE = 1;
 const RIGHT = 2;
 const PEN_ERASER = 5;
+const EVENTS = "pointerdown pointermove pointerup pointercancel wheel contextmenu dblclick";
+
+/** @type {WeakMap<EventTarget, Record<string, (event: any) => void>>} */
+const stages = new WeakMap();
+
+// Nodes 2.0 takes the wheel and the middle button on their way down, so these must come before it.
+for (const type of EVENTS.split(" ")) {
+  addEventListener(type, (event) => event.target && stages.get(event.target)?.[type](event), {
+    capture: true,
+    passive: false,
+  });
+}
 
 /**
  * @param {HTMLElement} stage
@@ -26,21 +38,22 @@ export function watchGestures(stage, viewport, listener) {
   let isMoving = false;
   let isPenDown = false;
 
-  stage.addEventListener("pointerdown", (event) => {
+  const onDown = (/** @type {PointerEvent} */ event) => {
     // Not preventDefault: that would hide the edit from ComfyUI's change tracker.
     event.stopPropagation();
+    if (event.button === MIDDLE) event.preventDefault(); // the browser's own scrolling
     if (isPenDown) return; // a palm
     isPenDown = event.pointerType === "pen";
     stage.setPointerCapture(event.pointerId);
     const point = viewport.onStage(event);
     pointers.set(event.pointerId, point);
     isMoving = pointers.size > 1 || event.button === MIDDLE || listener.isPanning();
+    const how = event.button === RIGHT || event.altKey ? "opposite" : "plain";
     if (isMoving) listener.end(false);
-    else if (event.button === PEN_ERASER) listener.begin(point, "erase");
-    else listener.begin(point, event.button === RIGHT || event.altKey ? "opposite" : "plain");
-  });
+    else listener.begin(point, event.button === PEN_ERASER ? "erase" : how, event.timeStamp);
+  };
 
-  stage.addEventListener("pointermove", (event) => {
+  const onMove = (/** @type {PointerEvent} */ event) => {
     const isOurs = pointers.has(event.pointerId);
     if (isOurs) event.stopPropagation();
     if (isOurs && isMoving) {
@@ -54,7 +67,7 @@ export function watchGestures(stage, viewport, listener) {
       const steps = event.getCoalescedEvents?.() ?? [];
       for (const step of steps.length ? steps : [event]) listener.point(viewport.onStage(step));
     }
-  });
+  };
 
   const lift = (/** @type {PointerEvent} */ event) => {
     if (!pointers.delete(event.pointerId)) return;
@@ -62,29 +75,32 @@ export function watchGestures(stage, viewport, listener) {
     isPenDown = false;
     listener.end(event.type === "pointerup");
   };
-  stage.addEventListener("pointerup", lift);
-  stage.addEventListener("pointercancel", lift);
-  stage.addEventListener("pointerleave", () => listener.point(undefined));
 
-  stage.addEventListener(
-    "wheel",
-    (event) => {
-      event.preventDefault();
-      event.stopPropagation();
-      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-      const point = viewport.onStage(event);
-      // A trackpad's pinch arrives as small steps with Ctrl held.
-      const steps = event.ctrlKey && Math.abs(pixels) < 50 ? pixels * 5 : pixels;
-      viewport.move(point, point, Math.exp(-steps / 500));
-      listener.viewChanged();
-    },
-    { passive: false },
-  );
+  const onWheel = (/** @type {WheelEvent} */ event) => {
+    swallow(event);
+    const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+    const point = viewport.onStage(event);
+    // A trackpad's pinch arrives as small steps with Ctrl held.
+    const steps = event.ctrlKey && Math.abs(pixels) < 50 ? pixels * 5 : pixels;
+    viewport.move(point, point, Math.exp(-steps / 500));
+    listener.viewChanged();
+  };
 
-  stage.addEventListener("contextmenu", (event) => {
+  const swallow = (/** @type {Event} */ event) => {
     event.preventDefault();
     event.stopPropagation();
+  };
+
+  stages.set(stage, {
+    pointerdown: onDown,
+    pointermove: onMove,
+    pointerup: lift,
+    pointercancel: lift,
+    wheel: onWheel,
+    contextmenu: swallow,
+    dblclick: swallow,
   });
+  stage.addEventListener("pointerleave", () => listener.point(undefined));
 }
 
 /**

@@ -39,20 +39,14 @@ export function promptId(node, graph = app.rootGraph) {
 }
 
 /**
- * A name for a prompt's node that is not shared with the nodes of other open workflows.
- * @param {string | undefined} id
+ * The node that has this id in the prompt.
+ * @param {string} id
+ * @returns {GraphNode | undefined}
  */
-export function inThisWorkflow(id) {
-  return `${app.extensionManager.workflow.activeWorkflow?.path}/${id}`;
-}
-
-/**
- * False if the user has switched to another workflow since queueing this job.
- * @param {string} jobId
- */
-export async function isFromThisWorkflow(jobId) {
-  const job = await (await api.fetchApi(`/jobs/${encodeURIComponent(jobId)}`)).json();
-  return job.workflow_id === app.rootGraph.id;
+export function nodeOf(id) {
+  return id
+    .split(":")
+    .reduce((node, part) => node?.subgraph?.getNodeById(part), { subgraph: app.rootGraph });
 }
 
 /** Have the workflow's undo history and autosave notice an edit that no mouse button ended. */
@@ -62,12 +56,16 @@ export function noteChange() {
 }
 
 /**
- * The address of a Load Image value such as "masks/cat.png [input]".
- * @param {string} value
- * @returns {string}
+ * Add to one of an object's hooks.
+ * @param {any} owner
+ * @param {string} hook
+ * @param {() => void} action
  */
-export function inputImageUrl(value) {
-  const [, subfolder = "", filename = "", type = "input"] =
-    /^(?:(.*)\/)?(.*?)(?: \[(input|output|temp)\])?$/.exec(value) ?? [];
-  return api.apiURL(`/view?${new URLSearchParams({ filename, subfolder, type })}`);
+export function after(owner, hook, action) {
+  const earlier = owner[hook];
+  owner[hook] = (/** @type {any[]} */ ...values) => {
+    const result = earlier?.apply(owner, values);
+    action();
+    return result;
+  };
 }

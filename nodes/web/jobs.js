@@ -3,40 +3,68 @@
 import { api } from "./host.js";
 
 /** @import {Prompt} from "./host.js" */
-/** @import {LivePrompt} from "./live_prompt.js" */
+/**
+ * @typedef {object} JobOptions
+ * @property {boolean} mayDownload Whether Find Subject may fetch its models.
+ * @property {(text: string) => void} report Told what a node says of its progress.
+ */
+
+const WORKFLOW_ID = "fgi-live";
+const PROGRESS_TEXT = 3;
+
+/** The job ran, and ended with an error or was cancelled. */
+export class JobFailed extends Error {}
 
 /** @type {Promise<unknown>} */
 let last = Promise.resolve();
+let running = "";
+
+/** A job is in the history before it can be deleted, and the page would announce it as completed. */
+export function hideLiveJobs() {
+  const getHistory = api.getHistory;
+  api.getHistory = async (/** @type {any[]} */ ...values) =>
+    (await getHistory.apply(api, values)).filter(
+      (/** @type {any} */ job) => job.workflow_id !== WORKFLOW_ID,
+    );
+}
+
+export function cancelLive() {
+  if (running) void post("/interrupt", { prompt_id: running });
+}
 
 /**
- * @param {LivePrompt} live
+ * @param {Prompt} nodes
+ * @param {string} target The node whose output is the preview.
  * @param {Prompt} graph Sent along but not run, or ComfyUI would drop its results from the cache.
+ * @param {JobOptions} options
  * @returns {Promise<any>} What previews.py made.
  */
-export function runLive(live, graph) {
-  const job = last.then(() => run(live, graph));
+export function runLive(nodes, target, graph, options) {
+  const installed = Object.entries(graph).filter(([, node]) => node.class_type);
+  const job = last.then(() => run({ ...Object.fromEntries(installed), ...nodes }, target, options));
   last = job.catch(() => {});
   return job;
 }
 
 /**
- * @param {LivePrompt} live
- * @param {Prompt} graph
+ * @param {Prompt} prompt
+ * @param {string} target
+ * @param {JobOptions} options
  */
-async function run(live, graph) {
+async function run(prompt, target, { mayDownload, report }) {
   // A client of its own, so that the graph does not light up as if the user had pressed Run.
   const client = `fgi-live-${Math.random().toString(36).slice(2)}`;
   const address = new URL(api.apiURL(`/ws?clientId=${client}`), location.href);
   const socket = new WebSocket(address.href.replace(/^http/, "ws"));
-  const installed = Object.entries(graph).filter(([, node]) => node.class_type);
+  socket.binaryType = "arraybuffer";
   const request = {
-    prompt: { ...Object.fromEntries(installed), ...live.nodes },
-    partial_execution_targets: [live.target],
+    prompt,
+    partial_execution_targets: [target],
     client_id: client,
+    front: true,
+    extra_data: { extra_pnginfo: { workflow: { id: WORKFLOW_ID }, fgi_may_download: mayDownload } },
   };
   let id = "";
-  // Asked for the moment the job ends, before the page can announce it, and again to be sure.
-  const forget = () => id && post("/history", { delete: [id] });
   try {
     return await new Promise((resolve, reject) => {
       /** @type {unknown} */
@@ -45,22 +73,33 @@ async function run(live, graph) {
       socket.onclose = () => reject(new Error("ComfyUI does not answer."));
       socket.onopen = () => submit(request).then((given) => (id = given), reject);
       socket.onmessage = (event) => {
-        const { type, data } = typeof event.data === "string" ? JSON.parse(event.data) : {};
+        if (typeof event.data !== "string") return readText(event.data, report);
+        const { type, data } = JSON.parse(event.data);
         const isQueueEmpty = type === "status" && data.status.exec_info.queue_remaining === 0;
-        if (type === "execution_start") id = data.prompt_id;
-        if (type === "executed" && data.node === live.target) preview = data.output.fgi_preview[0];
-        if (type === "execution_error") failure = data.exception_message;
-        if (["execution_success", "execution_error"].includes(type)) void forget();
+        if (type === "execution_start") running = id = data.prompt_id;
+        if (type === "executed" && data.node === target) preview = data.output.fgi_preview[0];
+        if (type === "execution_error") failure = data.exception_message.trim();
         if ((type === "executing" && data.node === null) || (id && isQueueEmpty)) {
           if (preview) resolve(preview);
-          else reject(new Error(failure));
+          else reject(new JobFailed(failure));
         }
       };
     });
   } finally {
+    running = "";
     socket.close();
-    void forget();
+    if (id) void post("/history", { delete: [id] });
   }
+}
+
+/**
+ * @param {ArrayBuffer} message Its kind, the length of a node's id, that id, and the rest.
+ * @param {(text: string) => void} report
+ */
+function readText(message, report) {
+  const numbers = new DataView(message);
+  if (numbers.getUint32(0) !== PROGRESS_TEXT) return;
+  report(new TextDecoder().decode(message.slice(8 + numbers.getUint32(4))));
 }
 
 /**

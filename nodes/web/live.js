@@ -1,32 +1,41 @@
 /** Keeps one editor's picture and matte in step with the graph. */
 
-import { currentPrompt, inputImageUrl, inThisWorkflow, promptId } from "./host.js";
-import { runLive } from "./jobs.js";
-import { isLink, LivePrompt, Unavailable } from "./live_prompt.js";
+import { stamped } from "./graph.js";
+import { promptId } from "./host.js";
+import { cancelLive, JobFailed } from "./jobs.js";
+import { LivePrompt, Unavailable } from "./live_prompt.js";
+import { preview } from "./previews.js";
+import { Remembered } from "./remembered.js";
 
-/** @import {GraphNode, Prompt} from "./host.js" */
+/** @import {Graph} from "./graph.js" */
+/** @import {GraphNode} from "./host.js" */
 /** @import {Size} from "./marks.js" */
-/** @typedef {Size & {picture: HTMLImageElement, subject?: HTMLImageElement, background?: HTMLImageElement}} Backdrop */
+/** @typedef {Size & {picture: HTMLImageElement, likeness: string}} Backdrop */
+/** @typedef {{subject: HTMLImageElement, background: HTMLImageElement}} Incoming */
 /** @typedef {{colour: HTMLImageElement, alpha: HTMLImageElement}} Matte */
+/** @typedef {"backdrop" | "incoming" | "matte"} Layer */
 
-/**
- * Tokens for the inputs that editors had in their last run. They outlive nodes, which undo rebuilds.
- * @type {Map<string, string>}
- */
-const tokens = new Map();
+/** The pictures that the user has worked on, whose mattes come back unasked. */
+const visited = new Remembered("visited");
 
 export class Live {
   /** @type {Backdrop | undefined} */ backdrop;
+  /** @type {Incoming | undefined} */ incoming;
   /** @type {Matte | undefined} */ matte;
   /** Why something is missing, for the user. */
   problem = "";
+  /** What a long job says of itself. */
+  progress = "";
   isBusy = false;
-  /** Opening a workflow must not start jobs or downloads, so none run until the user comes near. */
+  /** Opening a workflow must not load models, so only the picture is fetched until the user comes. */
   isAwake = false;
   wantsMatte = true;
+  /** The longer side, in pixels, that is worth making. */
+  side = 512;
 
-  /** What the picture, the backdrop and the matte on show were made from. */
-  #shown = { file: "", backdrop: "", matte: "" };
+  /** @type {Partial<Record<Layer, {recipe: string, side: number}>>} */ #shown = {};
+  /** @type {{recipe: string, error: Error} | undefined} */ #failed;
+  #mayDownload = false;
   #isStale = false;
   #node;
   #changed;
@@ -41,15 +50,18 @@ export class Live {
   }
 
   /**
-   * @param {string} id Of an editor's node that has just run, in the prompt.
-   * @param {string} token
+   * The user has asked for a result, by an edit or a run, so what failed is tried again.
+   * @param {boolean} mayDownload
    */
-  noteRun(id, token) {
-    if (id !== promptId(this.#node)) return;
-    tokens.set(inThisWorkflow(id), token);
+  noteRequest(mayDownload) {
+    this.#failed = undefined;
+    this.#mayDownload = mayDownload;
     this.isAwake = true;
-    void this.refresh();
-    this.#changed();
+  }
+
+  cancel() {
+    this.#mayDownload = false;
+    cancelLive();
   }
 
   /** Catch up with the graph. Calls made meanwhile collapse into one more round. */
@@ -64,8 +76,9 @@ export class Live {
         this.problem = "";
       } catch (error) {
         this.problem = error instanceof Error ? error.message : String(error);
-        this.#dropMatte();
+        this.#drop("matte");
       }
+      this.progress = "";
     }
     this.isBusy = false;
     this.#changed();
@@ -73,72 +86,57 @@ export class Live {
 
   async #catchUp() {
     const id = this.#node.graph ? promptId(this.#node) : undefined;
-    const graph = await currentPrompt();
-    if (!id || !graph[id]) throw new Unavailable("This node is switched off.");
-    await this.#showFile(graph, graph[id].inputs.image);
-    if (!this.isAwake && this.backdrop) return;
-
-    const start = () => new LivePrompt(graph, id, (other) => tokens.get(inThisWorkflow(other)));
-    const backdrop = start().backdrop();
-    const isOnlyTheFile =
-      this.#shown.file && this.backdrop && Object.keys(backdrop.nodes).length === 2;
-    if (isOnlyTheFile && this.backdrop) {
-      this.backdrop = { ...this.backdrop, subject: undefined, background: undefined };
-      this.#shown.backdrop = "";
-    } else {
-      await this.#fetch("backdrop", backdrop, graph);
+    const graph = await stamped();
+    if (!id || !graph.nodes[id]) throw new Unavailable("This node is switched off.");
+    const start = () => new LivePrompt(graph, id);
+    let picture;
+    try {
+      picture = start().picture();
+    } finally {
+      if (picture?.recipe !== this.#shown.backdrop?.recipe)
+        this.#drop("backdrop", "incoming", "matte");
     }
-    if (this.wantsMatte && this.isAwake) await this.#fetch("matte", start().matte(), graph);
-    else this.#dropMatte();
+    // A new picture may set the marks aside, and changes the size that is worth making.
+    if (await this.#show("backdrop", picture, graph)) return void (this.#isStale = true);
+    this.isAwake ||= Boolean(visited.get(picture.recipe));
+    if (!this.isAwake) return;
+    visited.set(picture.recipe, true);
+    await this.#show("incoming", start().incoming(), graph);
+    await this.#show("matte", this.wantsMatte ? start().matte() : undefined, graph);
   }
 
   /**
-   * A Load Image node's picture needs no job: the browser can read the file.
-   * @param {Prompt} graph
-   * @param {unknown} image
+   * Returns whether anything had to be fetched.
+   * @param {Layer} layer
+   * @param {LivePrompt | undefined} live
+   * @param {Graph} graph
    */
-  async #showFile(graph, image) {
-    const source = isLink(image) ? graph[image[0]] : undefined;
-    const file = source?.class_type === "LoadImage" ? String(source.inputs.image) : "";
-    if (file !== this.#shown.file || !source) {
-      this.#shown = { file, backdrop: "", matte: "" };
-      const picture = file ? await loaded(inputImageUrl(file)).catch(() => undefined) : undefined;
-      this.backdrop = picture && {
-        picture,
-        width: picture.naturalWidth,
-        height: picture.naturalHeight,
-      };
-      this.matte = undefined;
+  async #show(layer, live, graph) {
+    if (!live) return this.#drop(layer);
+    const [{ recipe }, { side }, shown] = [live, this, this.#shown[layer]];
+    if (recipe === shown?.recipe && side <= shown.side) return false;
+    if (recipe === this.#failed?.recipe) throw this.#failed.error;
+    const mayDownload = this.#mayDownload;
+    const report = (/** @type {string} */ text) => {
+      this.progress = text;
       this.#changed();
+    };
+    try {
+      this[layer] = await preview(live, side, graph.nodes, { mayDownload, report });
+    } catch (error) {
+      if (error instanceof JobFailed && mayDownload) this.#failed = { recipe, error };
+      if (mayDownload) this.#mayDownload = false;
+      throw error;
     }
-    if (!source) throw new Unavailable("Connect an image.");
-  }
-
-  /**
-   * @param {"backdrop" | "matte"} what
-   * @param {LivePrompt} live
-   * @param {Prompt} graph
-   */
-  async #fetch(what, live, graph) {
-    const recipe = JSON.stringify(live.nodes);
-    if (recipe === this.#shown[what]) return;
-    const { width, height, ...urls } = await runLive(live, graph);
-    const images = Object.entries(urls).map(async ([name, url]) => [name, await loaded(url)]);
-    this[what] = { width, height, ...Object.fromEntries(await Promise.all(images)) };
-    this.#shown[what] = recipe;
+    this.#shown[layer] = { recipe, side };
     this.#changed();
+    return true;
   }
 
-  #dropMatte() {
-    this.matte = undefined;
-    this.#shown.matte = "";
+  /** @param {Layer[]} layers */
+  #drop(...layers) {
+    for (const layer of layers) this[layer] = this.#shown[layer] = undefined;
+    this.#changed();
+    return false;
   }
-}
-
-/** @param {string} url */
-async function loaded(url) {
-  const image = new Image();
-  image.src = url;
-  await image.decode();
-  return image;
 }

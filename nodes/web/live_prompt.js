@@ -1,86 +1,106 @@
 /**
- * Builds the editor's own prompts from the graph's. They hold copies of our nodes and of the image
- * loaders, and nothing else that can run: other inputs come from what the last Run left with an
- * editor (see nodes/live.py).
+ * Builds the editor's own prompts from the graph's. They hold copies of our nodes and of ComfyUI's
+ * quick, repeatable ones, and nothing else that can run: other inputs are held from the last Run.
  */
 
-/** @import {Link, Prompt} from "./host.js" */
+import { EDITORS, isLink, LOADERS, sourcesOf } from "./graph.js";
+import { heldInput } from "./held.js";
+
+/** @import {Graph} from "./graph.js" */
+/** @import {Link, Prompt, PromptNode} from "./host.js" */
 
 const PREFIX = "fgi-live-";
-const EDITORS = ["ClickGuidance", "ScribbleGuidance"];
-const HARMLESS = [
-  ...EDITORS,
-  ...["LoadFGIModel", "TrimapFromMask", "FindSubject", "FGIMatte"],
-  ...["LoadImage", "LoadImageMask", "PrimitiveBoundingBox"],
+/** These give the same result, only smaller, for a reduced `image`. */
+const SCALABLE = [...EDITORS, "TrimapFromMask", "FindSubject", "FGIMatte"];
+export const HARMLESS = [
+  ...SCALABLE,
+  ...LOADERS,
+  ...["LoadFGIModel", "PrimitiveBoundingBox", "JoinImageWithAlpha", "SplitImageWithAlpha"],
+  ...["ImageScale", "ImageScaleBy", "ImageScaleToTotalPixels", "ImageScaleToMaxDimension"],
+  ...["ImageCrop", "ImageFlip", "ImageRotate", "ImageInvert", "ImageToMask", "InvertMask"],
 ];
 
 /** The graph cannot give this preview. The message tells the user why. */
 export class Unavailable extends Error {}
 
-/**
- * @param {unknown} value
- * @returns {value is Link}
- */
-export function isLink(value) {
-  return Array.isArray(value) && value.length === 2 && typeof value[0] === "string";
-}
-
 export class LivePrompt {
-  /** @type {Prompt} */ nodes = {};
   /** The node whose output is the preview. */
   target = `${PREFIX}preview`;
+  /** @type {Prompt} */ #nodes = {};
+  /** @type {string[]} */ #stamps = [];
   #graph;
   #editor;
-  #tokenOf;
 
   /**
-   * @param {Prompt} graph
+   * @param {Graph} graph
    * @param {string} editor The id of the editor's node.
-   * @param {(id: string) => string | undefined} tokenOf For an editor's inputs in its last run.
    */
-  constructor(graph, editor, tokenOf) {
+  constructor(graph, editor) {
     this.#graph = graph;
     this.#editor = editor;
-    this.#tokenOf = tokenOf;
   }
 
-  /** Ask for the picture, and for the guidance as it is before the editor's own marks. */
-  backdrop() {
-    const { class_type, inputs } = this.#graph[this.#editor];
+  /** All that decides the preview, but for its size. */
+  get recipe() {
+    return JSON.stringify([this.#nodes, this.#stamps]);
+  }
+
+  /** Ask for the picture that the editor's node will get. */
+  picture() {
+    const { image } = this.#graph.nodes[this.#editor].inputs;
+    if (!isLink(image)) throw new Unavailable("Connect an image.");
+    return this.#preview(this.#copiedInputs({ image }));
+  }
+
+  /** Ask for the guidance as it is before the editor's own marks, if there is any. */
+  incoming() {
+    const { class_type, inputs } = this.#graph.nodes[this.#editor];
+    if (!Object.keys(inputs).some((name) => name !== "image" && isLink(inputs[name]))) return;
     const copied = this.#copiedInputs({ ...inputs, marks: "" });
-    /** @type {Record<string, unknown>} */
-    const wanted = { image: copied.image };
-    if (Object.keys(inputs).some((name) => name !== "image" && isLink(inputs[name]))) {
-      this.nodes[`${PREFIX}incoming`] = { class_type, inputs: copied };
-      wanted.guidance = [`${PREFIX}incoming`, 0];
-    }
-    this.nodes[this.target] = { class_type: "FGILivePreview", inputs: wanted };
-    return this;
+    this.#nodes[`${PREFIX}incoming`] = { class_type, inputs: copied };
+    return this.#preview({ image: copied.image, guidance: [`${PREFIX}incoming`, 0] });
   }
 
   /** Ask for the result of the FGI Matte node that the editor feeds. */
   matte() {
-    const id = Object.keys(this.#graph).find(
-      (id) => this.#graph[id].class_type === "FGIMatte" && this.#sourcesOf(id).has(this.#editor),
+    const { nodes } = this.#graph;
+    const id = Object.keys(nodes).find(
+      (id) => nodes[id].class_type === "FGIMatte" && sourcesOf(nodes, id).includes(this.#editor),
     );
     if (!id) throw new Unavailable("Connect an FGI Matte node to see the matte here.");
-    const inputs = this.#copiedInputs({ image: this.#graph[id].inputs.image, alpha: [id, 0] });
-    this.nodes[this.target] = { class_type: "FGILivePreview", inputs };
-    return this;
+    return this.#preview(this.#copiedInputs({ image: nodes[id].inputs.image, alpha: [id, 0] }));
   }
 
   /**
-   * A node and everything upstream of it.
-   * @param {string} id
+   * The nodes, for a preview of at most `side` pixels. If they can, they all work at that size.
+   * @param {number} side
    */
-  #sourcesOf(id) {
-    const found = new Set([id]);
-    for (const next of found) {
-      for (const value of Object.values(this.#graph[next].inputs)) {
-        if (isLink(value)) found.add(value[0]);
-      }
+  nodesAt(side) {
+    const nodes = structuredClone(this.#nodes);
+    const working = Object.values(nodes).filter((node) => SCALABLE.includes(node.class_type));
+    nodes[this.target].inputs.side = side;
+    if (!working.length || working.some((node) => this.#countsPixels(node))) return nodes;
+    for (const { inputs } of [...working, nodes[this.target]]) {
+      if (!isLink(inputs.image)) continue;
+      const id = `${inputs.image.join("-")}-reduced`;
+      nodes[id] = { class_type: "FGILiveReduce", inputs: { image: inputs.image, side } };
+      inputs.image = [id, 0];
     }
-    return found;
+    return nodes;
+  }
+
+  /** @param {PromptNode} node */
+  #countsPixels({ inputs: { marks, unit, bboxes, positive_coords, negative_coords } }) {
+    const areOwnBoxes = isLink(bboxes) && EDITORS.includes(this.#nodes[bboxes[0]].class_type);
+    const areTypedMarks = marks && !String(marks).includes('"version"');
+    const hasCoordinates = positive_coords || negative_coords || (bboxes && !areOwnBoxes);
+    return areTypedMarks || hasCoordinates || unit === "pixels";
+  }
+
+  /** @param {Record<string, unknown>} inputs */
+  #preview(inputs) {
+    this.#nodes[this.target] = { class_type: "FGILivePreview", inputs };
+    return this;
   }
 
   /** @param {Record<string, unknown>} inputs */
@@ -98,21 +118,23 @@ export class LivePrompt {
    * @returns {Link}
    */
   #copied([id, slot]) {
-    const sources = [...this.#sourcesOf(id)];
+    const { nodes, files } = this.#graph;
+    const sources = sourcesOf(nodes, id);
     const isEdited = sources.includes(this.#editor);
-    if (!isEdited && sources.some((source) => !HARMLESS.includes(this.#graph[source].class_type))) {
+    if (!isEdited && sources.some((source) => !HARMLESS.includes(nodes[source].class_type))) {
       const held = this.#held([id, slot]);
       if (held) return held;
     }
-    const { class_type, inputs, _meta } = this.#graph[id];
+    const { class_type, inputs, _meta } = nodes[id];
     if (!HARMLESS.includes(class_type)) {
       throw new Unavailable(
         `The live matte does not run “${_meta?.title ?? class_type}”. Press Run.`,
       );
     }
-    if (!(PREFIX + id in this.nodes)) {
-      const copy = (this.nodes[PREFIX + id] = { class_type, inputs });
+    if (!(PREFIX + id in this.#nodes)) {
+      const copy = (this.#nodes[PREFIX + id] = { class_type, inputs });
       copy.inputs = this.#copiedInputs(inputs);
+      if (id in files) this.#stamps.push(files[id]);
     }
     return [PREFIX + id, slot];
   }
@@ -123,18 +145,17 @@ export class LivePrompt {
    * @returns {Link | undefined}
    */
   #held(link) {
-    let feedsEditor = false;
-    for (const id of [this.#editor, ...Object.keys(this.#graph)]) {
-      const { class_type, inputs } = this.#graph[id];
-      const name = Object.keys(inputs).find((name) => String(inputs[name]) === String(link));
-      if (!EDITORS.includes(class_type) || !name) continue;
-      feedsEditor = true;
-      const token = this.#tokenOf(id);
-      if (!token) continue;
-      const key = `${PREFIX}held-${id}-${name}`;
-      this.nodes[key] = { class_type: "FGIHeldInput", inputs: { token, name } };
-      return [key, 0];
+    const inputs = heldInput(this.#graph, link);
+    if (inputs) {
+      const id = `${PREFIX}held-${link.join("-")}`;
+      this.#nodes[id] = { class_type: "FGIHeldInput", inputs };
+      return [id, 0];
     }
+    const feedsEditor = Object.values(this.#graph.nodes).some(
+      (node) =>
+        EDITORS.includes(node.class_type) &&
+        Object.values(node.inputs).some((value) => String(value) === String(link)),
+    );
     if (feedsEditor) throw new Unavailable("Press Run once to bring the inputs here.");
     return undefined;
   }

@@ -1,15 +1,17 @@
 /** The marks on one picture, with their undo history. The JSON is described in docs/formats.md. */
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const MAX_POINTS = 50000;
 const HISTORY = 200;
+const MOST_DIFFERENT = 0.22;
 
 /** @typedef {"subject" | "background" | "unknown" | "erase"} Label */
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{width: number, height: number}} Size */
 /** @typedef {{label: Label, click: number[]}} Click */
 /** @typedef {{label: Label, radius: number, path: number[]}} Stroke */
-/** @typedef {Click | Stroke} Mark */
+/** @typedef {{label: Label, box: number[]}} Box */
+/** @typedef {Click | Stroke | Box} Mark */
 
 /** @param {number} value */
 export const tenths = (value) => Math.round(value * 10) / 10;
@@ -19,6 +21,8 @@ export class Marks {
   text = "";
   /** @type {string[]} */ #past = [];
   /** @type {string[]} */ #future = [];
+  /** The likeness of the picture on show. */
+  #picture = "";
 
   /** @param {string} text */
   load(text) {
@@ -28,26 +32,58 @@ export class Marks {
     this.#future = [];
   }
 
+  /** @param {string} picture The likeness of the picture that is now on show. */
+  show(picture) {
+    const stored = this.#stored;
+    // Marks that name no picture belong to the one that they were seen on.
+    if (stored && !stored.picture && this.#picture && picture !== this.#picture) {
+      this.text = this.#onThisPicture;
+    }
+    this.#picture = picture;
+  }
+
+  /** Whether the marks were made on another picture. Then they are kept, but not shown or used. */
+  get areSetAside() {
+    const picture = this.#stored?.picture;
+    return Boolean(picture && this.#picture && !areAlike(String(picture), this.#picture));
+  }
+
+  /** The text, if it is in a format that the editor writes. */
+  get #stored() {
+    try {
+      const stored = JSON.parse(this.text);
+      return stored.version >= 1 && stored.version <= FORMAT_VERSION ? stored : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  get #onThisPicture() {
+    return JSON.stringify({ ...this.#stored, version: FORMAT_VERSION, picture: this.#picture });
+  }
+
   /**
    * The marks in pixels of a picture of this size. Throws if the text cannot be understood.
    * @param {Size} size
    * @returns {Mark[]}
    */
   on(size) {
-    if (!this.text.trim()) return [];
+    if (!this.text.trim() || this.areSetAside) return [];
     const stored = JSON.parse(this.text);
     if (!("version" in stored)) {
       const { positive, negative } = stored;
       return [...clicks("subject", positive, size), ...clicks("background", negative, size)];
     }
-    if (stored.version !== FORMAT_VERSION) throw new Error("they are from a newer release");
+    if (!this.#stored) throw new Error("they are from a newer release");
     const factors = [size.width / stored.width, size.height / stored.height];
     const scaled = (/** @type {number[]} */ numbers) => numbers.map((n, i) => n * factors[i % 2]);
     const growth = Math.sqrt(factors[0] * factors[1]);
     return stored.marks.map((/** @type {Mark} */ mark) =>
       "click" in mark
         ? { ...mark, click: scaled(mark.click) }
-        : { ...mark, radius: mark.radius * growth, path: scaled(mark.path) },
+        : "box" in mark
+          ? { ...mark, box: scaled(mark.box) }
+          : { ...mark, radius: mark.radius * growth, path: scaled(mark.path) },
     );
   }
 
@@ -62,7 +98,7 @@ export class Marks {
       0,
     );
     if (points > MAX_POINTS) return false;
-    const stored = { version: FORMAT_VERSION, width, height, marks };
+    const stored = { version: FORMAT_VERSION, width, height, picture: this.#picture, marks };
     const brief = (/** @type {string} */ key, /** @type {unknown} */ value) =>
       typeof value === "number"
         ? Math.max(tenths(value), key === "radius" ? 0.1 : -Infinity)
@@ -84,15 +120,16 @@ export class Marks {
   }
 
   get canUndo() {
-    return this.#past.length > 0;
+    return this.#past.length > 0 || this.areSetAside;
   }
 
   get canRedo() {
     return this.#future.length > 0;
   }
 
+  /** Marks that are set aside come back first, onto this picture. */
   undo() {
-    this.#step(this.#past, this.#future);
+    this.#step(this.areSetAside ? [this.#onThisPicture] : this.#past, this.#future);
   }
 
   redo() {
@@ -109,6 +146,17 @@ export class Marks {
     to.push(this.text);
     this.text = text;
   }
+}
+
+/**
+ * Whether two likenesses are of one picture, exactly as likeness.py has it.
+ * @param {string} first
+ * @param {string} second
+ */
+function areAlike(first, second) {
+  const apart = [...first].reduce((sum, digit, i) => sum + Math.abs(+digit - +second[i]), 0);
+  const steps = (first + second).replaceAll("1", "").length;
+  return first.length === second.length && apart <= MOST_DIFFERENT * steps;
 }
 
 /**

@@ -2,12 +2,13 @@
 
 import { brush, checkerboard, drawBadge, drawStroke, newContext, outline } from "./brushes.js";
 
-/** @import {Backdrop, Matte} from "./live.js" */
+/** @import {Backdrop, Incoming, Matte} from "./live.js" */
 /** @import {Label, Mark, Point} from "./marks.js" */
 /** @import {Viewport} from "./viewport.js" */
 /**
  * @typedef {object} Scene
  * @property {Backdrop} [backdrop]
+ * @property {Incoming} [incoming]
  * @property {Matte} [matte]
  * @property {ViewName} view
  * @property {Mark[]} marks
@@ -20,7 +21,7 @@ export const VIEWS = {
   black: "On black",
   white: "On white",
   matte: "Matte",
-  picture: "Picture only",
+  picture: "Picture",
 };
 /** @typedef {keyof typeof VIEWS} ViewName */
 
@@ -41,7 +42,7 @@ export class Painter {
   }
 
   /** @param {Scene} scene */
-  draw({ backdrop, matte, view, marks, brush }) {
+  draw({ backdrop, incoming, matte, view, marks, brush }) {
     const { clientWidth, clientHeight } = this.canvas;
     if (!clientWidth || !clientHeight) return;
     const wanted = devicePixelRatio * this.#viewport.magnification;
@@ -55,11 +56,11 @@ export class Painter {
       this.#stamp(1, () => this.#cover(backdrop.picture));
       if (matte && view === "overlay")
         this.#stencil(0.68, "destination-out", matte.alpha, () => VEIL);
-      if (view !== "picture") this.#drawIncoming(backdrop, matte ? 0.14 : 0.3);
+      if (incoming) this.#drawIncoming(incoming, matte ? 0.14 : 0.3);
     } else {
       this.#drawResult(matte, view);
     }
-    if (view !== "picture") this.#drawMarks(marks);
+    this.#drawMarks(marks);
     if (brush) {
       this.#screen.setTransform(this.#density, 0, 0, this.#density, 0, 0);
       this.#screen.beginPath();
@@ -85,13 +86,12 @@ export class Painter {
   }
 
   /**
-   * @param {Backdrop} backdrop
+   * @param {Incoming} incoming
    * @param {number} opacity
    */
-  #drawIncoming(backdrop, opacity) {
+  #drawIncoming(incoming, opacity) {
     for (const label of /** @type {const} */ (["subject", "background"])) {
-      const stencil = backdrop[label];
-      if (stencil) this.#stencil(opacity, "destination-in", stencil, () => this.#brush(label));
+      this.#stencil(opacity, "destination-in", incoming[label], () => this.#brush(label));
     }
   }
 
@@ -108,6 +108,12 @@ export class Painter {
     const { origin, scale } = this.#viewport;
     this.#screen.setTransform(this.#density, 0, 0, this.#density, 0, 0);
     for (const mark of marks) {
+      if ("box" in mark) {
+        const [left, top, right, bottom] = mark.box.map((value) => value * scale);
+        this.#screen.beginPath();
+        this.#screen.rect(origin.x + left, origin.y + top, right - left, bottom - top);
+        outline(this.#screen);
+      }
       if (!("click" in mark)) continue;
       const [x, y] = mark.click;
       drawBadge(this.#screen, mark.label, origin.x + x * scale, origin.y + y * scale);

@@ -9,14 +9,15 @@ import { tenths } from "./marks.js";
  * @property {(point: Point) => void} move
  */
 
-/** @satisfies {Record<string, {label: Label, isClick: boolean}>} */
+/** @satisfies {Record<string, {label: Label, shape: "click" | "box" | "path"}>} */
 export const TOOLS = {
-  subjectClick: { label: "subject", isClick: true },
-  backgroundClick: { label: "background", isClick: true },
-  subjectBrush: { label: "subject", isClick: false },
-  backgroundBrush: { label: "background", isClick: false },
-  unknownBrush: { label: "unknown", isClick: false },
-  eraser: { label: "erase", isClick: false },
+  subjectClick: { label: "subject", shape: "click" },
+  backgroundClick: { label: "background", shape: "click" },
+  box: { label: "subject", shape: "box" },
+  subjectBrush: { label: "subject", shape: "path" },
+  backgroundBrush: { label: "background", shape: "path" },
+  unknownBrush: { label: "unknown", shape: "path" },
+  eraser: { label: "erase", shape: "path" },
 };
 /** @typedef {keyof typeof TOOLS} ToolName */
 
@@ -56,7 +57,7 @@ export function dragClick(marks, label, start, size, scale) {
     Math.min(Math.max(Math.floor(value), 0), side - 1) + 0.5;
   const placed = (/** @type {Point} */ { x, y }) => [
     ...others,
-    { label: held?.label ?? label, click: [middle(x, size.width), middle(y, size.height)] },
+    { label, ...held, click: [middle(x, size.width), middle(y, size.height)] },
   ];
   const isInside = start.x >= 0 && start.y >= 0 && start.x < size.width && start.y < size.height;
   let hasMoved = false;
@@ -65,6 +66,36 @@ export function dragClick(marks, label, start, size, scale) {
     move(point) {
       hasMoved ||= Math.hypot(point.x - start.x, point.y - start.y) * scale > 3;
       if (hasMoved && (held || isInside)) this.marks = placed(point);
+    },
+  };
+}
+
+/**
+ * Drag out a box. A plain click inside one removes it.
+ * @param {Mark[]} marks
+ * @param {Point} start
+ * @param {Size} size
+ * @param {number} scale Stage units for each pixel.
+ * @returns {Drag}
+ */
+export function dragBox(marks, start, size, scale) {
+  const { x, y } = start;
+  const held = marks.findLast(
+    (mark) =>
+      "box" in mark && x >= mark.box[0] && y >= mark.box[1] && x <= mark.box[2] && y <= mark.box[3],
+  );
+  const span = (/** @type {number[]} */ ends, /** @type {number} */ side) =>
+    ends.map((end) => Math.min(Math.max(Math.round(end), 0), side)).sort((a, b) => a - b);
+  return {
+    marks: marks.filter((mark) => mark !== held),
+    move(point) {
+      if (Math.hypot(point.x - x, point.y - y) * scale <= 3) return;
+      const [left, right] = span([x, point.x], size.width);
+      const [top, bottom] = span([y, point.y], size.height);
+      const isThin = Math.min(right - left, bottom - top) * scale <= 3;
+      this.marks = isThin
+        ? marks
+        : [...marks, { label: "subject", box: [left, top, right, bottom] }];
     },
   };
 }

@@ -38,6 +38,13 @@ export class Viewport {
     return this.#stage.getBoundingClientRect().width / this.#stage.clientWidth || 1;
   }
 
+  /** The picture's longer side on the screen, rounded up to a size that previews are made in. */
+  get side() {
+    const longer = Math.max(this.picture.width, this.picture.height);
+    const shown = longer * Math.min(this.scale * this.magnification * devicePixelRatio, 1);
+    return Math.min(Math.max(2 ** Math.ceil(Math.log2(shown || 1)), 512), 4096);
+  }
+
   /**
    * @param {{clientX: number, clientY: number}} event
    * @returns {Point}

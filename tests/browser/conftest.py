@@ -6,6 +6,14 @@ from frontend import BROWSER_FLAGS, Frontend
 from playwright.sync_api import sync_playwright
 
 
+def pytest_collection_modifyitems(items):
+    items[:] = [
+        item
+        for item in items
+        if "one_renderer" not in item.keywords or item.callspec.params["session"] == "classic"
+    ]
+
+
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:

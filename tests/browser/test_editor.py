@@ -5,7 +5,7 @@ import json
 import pytest
 import torch
 from comfy_server import wait_for
-from frontend import PATIENCE, Frontend
+from frontend import Frontend
 from playwright.sync_api import expect
 from scenes import ASTRONAUT, clicks, error, read, write
 
@@ -20,7 +20,9 @@ def blank_editor(ui, template="Cut out with clicks, no download"):
     ui.open(template)
     editor = ui.editor()
     editor.wait_for_picture()
-    editor.root.get_by_label("Live matte").uncheck()
+    editor.root.get_by_label("Live matte").evaluate(
+        "(box) => box.click()"
+    )  # a hover starts a matte
     editor.press("Clear all marks")
     return editor
 
@@ -47,14 +49,69 @@ def test_clicks_are_added_moved_removed_undone_and_redone(ui):
     keyboard.press("Delete")
     assert editor.marks() == []  # and the node is still there
 
+    ui.page.mouse.dblclick(*editor.at(250, 250))
+    keyboard.press("b")
+    editor.drag((300, 400), (100, 100))
+    click, box = editor.marks()
+    assert [click["click"], box["box"]] == [near(250, 250), near(100, 100, 300, 400)]
+    keyboard.press("m")
+    editor.click(200, 200)
+    assert len(editor.marks()) == 2  # what is hidden cannot be edited
+    keyboard.press("m")
+    editor.click(200, 200)
+    assert editor.marks() == [click]
 
+
+def test_the_keyboard_and_the_wheel_are_shared_with_the_graph(ui):
+    editor, mouse, keyboard = blank_editor(ui), ui.page.mouse, ui.page.keyboard
+    view, graph = (
+        editor.root.get_by_label("View", exact=True),
+        "[app.canvas.read_only, app.canvas.ds.scale, ...app.canvas.ds.offset]",
+    )
+    at_rest, fit = ui.page.evaluate(graph), editor.root.get_by_label("Show the whole picture")
+
+    def space_drag():
+        keyboard.down(" ")
+        editor.drag((300, 200), (200, 260))
+        keyboard.up(" ")
+
+    for x in (100, 200):
+        editor.click(x, 100)
+    view.focus()
+    keyboard.press("Control+z")
+    view.focus()
+    space_drag()
+    assert len(editor.marks()) == 1
+    expect(editor.root.get_by_label("Redo")).to_be_enabled()
+
+    mouse.click(700, 900)  # the graph has the focus
+    mouse.move(*editor.at(256, 256))
+    mouse.wheel(0, -300)
+    expect(fit).to_be_enabled()
+    keyboard.down("Control")  # a pinch
+    mouse.wheel(0, -20)
+    keyboard.up("Control")
+    space_drag()
+    before = editor.shown("picture")
+    editor.drag((200, 260), (300, 200), button="middle")
+    assert error(editor.shown("picture"), before) > 0.05
+    assert len(editor.marks()) == 1
+    assert ui.page.evaluate(graph) == at_rest
+
+    mouse.click(700, 900)
+    keyboard.down(" ")  # pressed outside, and released after a drag inside
+    space_drag()
+    assert not ui.page.evaluate("app.canvas.read_only")
+
+
+@pytest.mark.one_renderer
 def test_python_draws_what_the_editor_showed(ui):
     write(ui.comfy.base / "input" / "black.png", torch.zeros(1, 300, 400))
     editor = blank_editor(ui, "Cut out with scribbles")
     ui.change('find("LoadImage").widgets[0].value = "black.png"')
     editor.size = (400, 300)
-    expect(editor.root).to_have_attribute("data-state", "picture", timeout=PATIENCE)
-    ui.page.wait_for_timeout(400)
+    wait_for(lambda: editor.shown("picture").max() < 0.02)
+    editor.wait_for_picture()
     editor.drag((30, 40), (350, 90), (200, 280))
     for key in "]]]]]]":
         ui.page.keyboard.press(key)
@@ -76,7 +133,7 @@ def test_python_draws_what_the_editor_showed(ui):
         assert not seen[~dilate(made, 2)].any()
 
 
-def test_zoom_pan_and_the_large_view_keep_clicks_on_their_pixels(ui):
+def test_zoom_pan_and_the_full_window_keep_clicks_on_their_pixels(ui):
     editor, mouse, keyboard = blank_editor(ui), ui.page.mouse, ui.page.keyboard
     graph_zoom, (x, y) = ui.page.evaluate("app.canvas.ds.scale"), editor.at(300, 200)
     editor.click(30, 30)
@@ -92,7 +149,7 @@ def test_zoom_pan_and_the_large_view_keep_clicks_on_their_pixels(ui):
 
     for key in "0f":
         keyboard.press(key)
-    assert editor.stage.bounding_box()["width"] > 1400
+    assert editor.stage.bounding_box()["width"] > 1570
     editor.click(450, 450)
     keyboard.press("Escape")
     expect(ui.page.locator(".fgi-large")).to_have_count(0)
@@ -160,8 +217,10 @@ def test_marks_survive_copy_and_paste(ui):
     editor = blank_editor(ui)
     editor.click(100, 100)
     ui.change(
-        'app.canvas.copyToClipboard([find("ClickGuidance")]); app.canvas.pasteFromClipboard()'
+        'localStorage.removeItem("litegrapheditor_clipboard"); app.canvas.select(find("ClickGuidance"))'
     )
+    ui.page.keyboard.press("Control+c")
+    ui.change("app.canvas.pasteFromClipboard()")
     first, second = (
         node["inputs"]["marks"] for node in ui.exported().values() if "marks" in node["inputs"]
     )
@@ -186,8 +245,9 @@ def test_marks_and_the_live_matte_work_inside_a_subgraph(ui):
     assert ui.run()[440, 400, 3] == 1
 
 
-def test_marks_stay_on_their_features_when_the_picture_is_swapped(ui):
-    small = read(ASTRONAUT)[::2, ::2].flip(-1)
+@pytest.mark.one_renderer
+def test_marks_follow_their_picture_through_a_resize(ui):
+    small = read(ASTRONAUT)[::2, ::2] * 0.6
     write(ui.comfy.base / "input" / "sub" / "small one.png", small)
     editor = blank_editor(ui)
     editor.click(200, 300)
@@ -198,15 +258,17 @@ def test_marks_stay_on_their_features_when_the_picture_is_swapped(ui):
     assert [mark["click"] for mark in editor.marks()] == [near(100, 150), near(30, 40)]
 
 
+@pytest.mark.one_renderer
 def test_marks_from_a_newer_release_are_left_alone(ui):
     editor = blank_editor(ui)
-    future = '{"version":2,"marks":["<img src=x>"]}'
+    future = '{"version":3,"marks":["<img src=x>"]}'
     ui.change(f'find("ClickGuidance").widgets[0].value = {json.dumps(future)}')
     editor.click(100, 100)
     expect(editor.status).to_contain_text("cannot be read")
     assert editor.marks() == ["<img src=x>"]
 
 
+@pytest.mark.one_renderer
 def test_clicks_typed_as_shares_keep_their_places_through_an_edit(ui):
     editor, typed = blank_editor(ui), clicks([(0.25, 0.5)], [(400, 30)])
     ui.change(f'find("ClickGuidance").widgets[0].value = {json.dumps(typed)}')

@@ -3,15 +3,15 @@
 import pytest
 from comfy_server import wait_for
 from playwright.sync_api import expect
-from scenes import ASTRONAUT, error, read
+from scenes import ASTRONAUT, error, read, write
+
+from comfyui_fgi_matting.ops.resample import resized
 
 pytestmark = [pytest.mark.host, pytest.mark.browser]
 
 BEHIND_A_SAMPLER = """const sampler = add("ProbeSampler");
     find("LoadImage").connect(0, sampler, 0);
-    for (const type of ["ClickGuidance", "FGIMatte", "ComposeForeground"]) {
-      sampler.connect(0, find(type), find(type).findInputSlot("image"));
-    }"""
+    sampler.connect(0, find("JoinImageWithAlpha"), 0)"""
 
 
 @pytest.fixture
@@ -29,6 +29,7 @@ def jobs(ui):
     ui.page.remove_listener("request", note)
 
 
+@pytest.mark.one_renderer
 def test_a_sampler_upstream_is_never_run_or_rerolled(ui):
     ui.open("Cut out with clicks, no download")
     ui.change(BEHIND_A_SAMPLER)
@@ -54,23 +55,55 @@ def test_a_sampler_upstream_is_never_run_or_rerolled(ui):
     assert editor.shown("matte")[38:42, 58:62].mean() > 0.3
     assert traces() == before
 
+    # Under another name and in another tab, after a reload, it is still the same picture.
+    workflow = ui.page.evaluate("app.graph.serialize()")
+    del workflow["id"]
+    ui.page.evaluate("(workflow) => app.loadGraphData(workflow, true, true, 'copy')", workflow)
+    ui.page.mouse.move(0, 0)
+    ui.reload()
+    editor.wait_for_matte()
+    ui.change('find("LoadImage").widgets[0].value = "fgi_coffee.jpg"')
+    editor.wait_for_status("Press Run once")
+    expect(editor.stage).to_have_attribute("data-cursor", "")
 
-def test_another_workflows_run_does_not_fill_the_editor(ui):
+
+@pytest.mark.one_renderer
+def test_a_large_picture_is_matted_at_the_size_that_shows(ui, jobs):
+    def sides():
+        nodes = jobs[-1]["prompt"].values()
+        return [node["inputs"]["side"] for node in nodes if node["class_type"] == "FGILiveReduce"]
+
+    write(ui.comfy.base / "input" / "larger.png", resized(read(ASTRONAUT), (700, 700))[None])
     ui.open("Cut out with clicks, no download")
-    ui.change(BEHIND_A_SAMPLER)
-    job = {"prompt": ui.exported(), "client_id": ui.page.evaluate("app.api.clientId")}
-    job["extra_data"] = {"extra_pnginfo": {"workflow": {"id": "another"}}}
-    with ui.page.expect_response("**/jobs/*"):
-        ui.comfy.finished(ui.comfy.call("/prompt", job)["prompt_id"])
-    ui.page.wait_for_timeout(1000)
-    expect(ui.editor().status).to_contain_text("Press Run once")
+    ui.change('find("LoadImage").widgets[0].value = "larger.png"')
+    editor = ui.editor()
+    editor.wait_for(lambda: "larger.png" in str(jobs))
+    editor.wait_for_picture()
+    editor.click(60, 40)
+    editor.wait_for_matte()
+    assert sides() == [512]
+    assert editor.shown("matte", marks=False)[40, 60].mean() > 0.3
+    ui.page.keyboard.press("f")
+    editor.wait_for(lambda: sides() == [1024])
+    editor.wait_for_matte()
+    ui.page.keyboard.press("Escape")
 
 
+@pytest.mark.one_renderer
 def test_quick_edits_do_not_pile_up_jobs_or_history(ui, jobs):
     ui.open("Cut out with clicks, no download")
     editor = ui.editor()
     editor.wait_for_picture()
-    assert jobs == []  # opening a workflow starts nothing
+    copies = [node for job in jobs for key, node in job["prompt"].items() if "live" in key]
+    assert "FGIMatte" not in [node["class_type"] for node in copies]  # opening loads no model
+    editor.stage.hover()
+    editor.wait_for_matte()
+    assert not any(job["extra_data"]["extra_pnginfo"]["fgi_may_download"] for job in jobs)
+    ui.page.evaluate(
+        """window.announced = false;
+        new MutationObserver(() => (announced ||= document.body.textContent.includes("Job completed")))
+          .observe(document.body, { childList: true, subtree: true })"""
+    )
     history, depths = ui.comfy.call("/history").keys(), []
     for x in range(60, 300, 30):
         editor.click(x, 450)
@@ -78,9 +111,12 @@ def test_quick_edits_do_not_pile_up_jobs_or_history(ui, jobs):
     editor.wait_for_matte()
     assert max(depths) == 1
     assert '"click":[270' in str(jobs[-1]) or '"click":[269' in str(jobs[-1])
-    wait_for(lambda: ui.comfy.call("/history").keys() == history, 10)
+    assert jobs[-1]["extra_data"]["extra_pnginfo"]["fgi_may_download"]
+    wait_for(lambda: ui.comfy.call("/history").keys() <= history, 10)
+    assert not ui.page.evaluate("announced")
 
 
+@pytest.mark.one_renderer
 def test_it_can_be_switched_off_and_stays_off(ui, jobs):
     ui.open("Cut out with clicks, no download")
     editor = ui.editor()
@@ -96,8 +132,14 @@ def test_it_can_be_switched_off_and_stays_off(ui, jobs):
     assert len(jobs) == 1
 
 
+@pytest.mark.one_renderer
 def test_each_view_and_the_incoming_guidance(ui):
     ui.open("Refine any mask")
+    ui.change(
+        """const trimap = add("TrimapFromMask");
+        find("FGILoadMask").connect(0, trimap, 0);
+        trimap.connect(0, find("ScribbleGuidance"), "guidance")"""
+    )
     editor, photo = ui.editor(), read(ASTRONAUT)
     editor.stage.hover()
     editor.wait_for_matte()
@@ -111,18 +153,19 @@ def test_each_view_and_the_incoming_guidance(ui):
     assert (views["overlay"] - photo)[suit][..., 2].mean() > 0.05  # tinted as known subject
 
 
+@pytest.mark.one_renderer
 def test_it_says_why_there_is_no_matte(ui):
     ui.open("Cut out with clicks, no download")
     editor = ui.editor()
     editor.stage.hover()
     ui.change(
-        """const other = add("InvertMask");
+        """const other = add("GrowMask");
         other.title = "<b>mine</b>";
         find("ClickGuidance").connect(0, other, 0);
-        other.connect(0, find("FGIMatte"), 2)"""
+        other.connect(0, find("FGIMatte"), "guidance")"""
     )
     expect(editor.status).to_contain_text("does not run “<b>mine</b>”")
     ui.change('app.graph.remove(find("FGIMatte"))')
     expect(editor.status).to_contain_text("Connect an FGI Matte")
-    ui.change('app.graph.remove(find("LoadImage"))')
+    ui.change('app.graph.remove(find("JoinImageWithAlpha"))')
     expect(editor.status).to_contain_text("Connect an image")

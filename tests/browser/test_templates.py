@@ -1,7 +1,10 @@
 """Every shipped workflow, opened and run in the real frontend."""
 
+import json
+from pathlib import Path
+
 import pytest
-from comfy_server import ROOT
+from comfy_server import ROOT, wait_for
 from scenes import SAMPLES, assert_is_astronaut, error, read
 
 from comfyui_fgi_matting.compositing.backdrops import fitted
@@ -12,62 +15,79 @@ CUT_OUTS = sorted(path.stem for path in (ROOT / "workflows").glob("Cut out*.json
 HELMET = (400, 470)
 
 
+def assert_is_on_the_launch_pad(composite):
+    background = fitted(read(SAMPLES / "fgi_launch_pad.jpg"), (512, 512), "cover")
+    photo = read(SAMPLES / "fgi_astronaut.jpg")
+    assert error(composite[:100, :100], background[:100, :100]) < 0.01
+    assert error(composite[300:400, 100:200], photo[300:400, 100:200]) < 0.01
+
+
 def test_no_template_is_left_out():
-    others = {"Refine any mask", "Refine Remove Background", "Replace the background"}
+    others = {"Refine any mask", "Product on white", "Sticker", "Portrait on a new scene"}
     assert {path.stem for path in (ROOT / "workflows").glob("*.json")} == {*CUT_OUTS, *others}
 
 
+@pytest.mark.one_renderer
 @pytest.mark.parametrize("name", [*CUT_OUTS, "Refine any mask"])
 def test_runs_as_opened(ui, name):
     ui.open(name)
     assert_is_astronaut(ui.run()[..., 3])
 
 
-def test_the_background_is_replaced(ui):
-    ui.open("Replace the background")
-    editor = ui.editor()
-    editor.wait_for_picture()
-    editor.click(30, 250, button="right")
-    editor.wait_for_matte()
-    composite, photo = ui.run(), read(SAMPLES / "fgi_astronaut.jpg")
-    background = fitted(read(SAMPLES / "fgi_launch_pad.jpg"), (512, 512), "cover")
-    assert error(composite[:100, :100], background[:100, :100]) < 0.01
-    assert error(composite[300:400, 100:200], photo[300:400, 100:200]) < 0.01
+@pytest.mark.one_renderer
+def test_the_product_is_centred_on_white_and_the_sticker_has_a_border(ui):
+    ui.open("Product on white")
+    product = ui.run()
+    side = len(product)
+    assert product.shape == (side, side, 3)
+    assert product[:10].min() > 0.99
+    red, _, blue = product.unbind(2)
+    columns = (red - blue > 0.2).any(0).nonzero()
+    assert (columns[0] + columns[-1]) / 2 == pytest.approx(side / 2, abs=10)
+    floor = product[(red - blue > 0.2).any(1).nonzero()[-1, 0] + 6, side // 2]
+    assert 0.2 < floor.min() <= floor.max() < 0.95
+
+    ui.open("Sticker")
+    sticker = ui.run()
+    row = sticker[len(sticker) // 2]
+    solid = row[row[:, 3] == 1]
+    assert sticker[0, 0, 3] == 0
+    assert solid[:8].min() > 0.99 > solid[40:-40].mean()
 
 
-def test_refining_remove_background(ui):
-    """Its BiRefNet weights cannot be had here, so only that node's wiring is checked."""
-    ui.open("Refine Remove Background")
-    graph = ui.exported()
-    [mask] = [
-        node["inputs"]["mask"] for node in graph.values() if node["class_type"] == "TrimapFromMask"
-    ]
-    assert graph[mask[0]]["class_type"] == "RemoveBackground"
-    assert set(graph[mask[0]]["inputs"]) == {"bg_removal_model", "image"}
-    ui.change(
-        """const mask = add("LoadImageMask");
-        mask.widgets.find((w) => w.name === "image").value = "fgi_astronaut_mask.png";
-        mask.widgets.find((w) => w.name === "channel").value = "red";
-        mask.connect(0, find("TrimapFromMask"), 0);
-        app.graph.remove(find("RemoveBackground"));
-        app.graph.remove(find("LoadBackgroundRemovalModel"))"""
-    )
+def test_a_new_scene_switches_off_the_controls_that_it_covers(ui):
+    def switched_off():
+        return ui.page.evaluate(
+            """app.graph.nodes.find((node) => node.type === "ComposeForeground")
+                 .widgets.filter((widget) => widget.disabled).map((widget) => widget.name)"""
+        )
+
+    ui.open("Portrait on a new scene")
+    wait_for(lambda: switched_off() == ["backdrop", "colour", "blur"], 30)
+    if ui.vue:
+        assert ui.page.get_by_label("colour", exact=True).is_disabled()
+    else:
+        assert_is_on_the_launch_pad(ui.run())
+    ui.change('app.graph.nodes.find((node) => node.title === "Load Background").mode = 4')
+    wait_for(lambda: switched_off() == ["colour", "fit"], 30)
+
+
+@pytest.mark.one_renderer
+def test_a_workflow_saved_by_0_3_runs_on_and_its_marks_keep_to_their_picture(ui):
+    ui.load(json.loads(Path(__file__).with_name("workflow_0.3.json").read_text()))
     editor = ui.editor()
     editor.wait_for_picture()
-    editor.drag(HELMET, (420, 490))
+    assert_is_on_the_launch_pad(ui.run())
     editor.wait_for_matte()
-    alpha = ui.run()[..., 3]
-    assert_is_astronaut(alpha)
-    assert alpha[480, 410] == 1
+    ui.change('find("LoadImage").widgets[0].value = "fgi_coffee.jpg"')
+    editor.wait_for_status("set aside")
 
 
 @pytest.mark.parametrize(
     "name",
     [
-        "Cut out with clicks, no download",
         "Cut out with clicks",
-        "Cut out with scribbles",
-        "Refine any mask",
+        pytest.param("Refine any mask", marks=pytest.mark.one_renderer),
     ],
 )
 def test_mark_see_undo_reload_and_run(ui, name):
@@ -80,16 +100,18 @@ def test_mark_see_undo_reload_and_run(ui, name):
     editor.click(320, 90)  # a slip
     editor.wait_for_marks(before + 2)
     editor.wait_for_matte()
-    assert editor.shown("matte")[88:92, 318:322].mean() > 0.3
+    assert editor.shown("matte", marks=False)[86:94, 316:324].max() > 0.3
     editor.press("Undo")
     editor.wait_for_matte()
-    live, marks = editor.shown("matte")[..., 0], editor.marks()
+    live, marks = editor.shown("matte", marks=False)[..., 0], editor.marks()
     assert len(marks) == before + 1
     assert ui.saved_files() == files
 
+    ui.page.mouse.move(0, 0)
     ui.reload()
     assert editor.marks() == marks
+    editor.wait_for_matte()  # unasked
     alpha = ui.run()[..., 3]
     assert_is_astronaut(alpha)
     assert alpha[HELMET[::-1]] == 1
-    assert error(live, alpha) < 0.035  # the marks are drawn over it
+    assert error(live, alpha) < 0.01

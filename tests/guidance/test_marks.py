@@ -6,9 +6,12 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scenes import ASTRONAUT, SAMPLES, read
 
 from comfyui_fgi_matting import InputError
-from comfyui_fgi_matting.guidance.drawing import draw_guidance, rasterised
+from comfyui_fgi_matting.guidance.boxes import drawn_boxes
+from comfyui_fgi_matting.guidance.drawing import REOPENED, draw_guidance, rasterised
+from comfyui_fgi_matting.guidance.likeness import likeness
 from comfyui_fgi_matting.guidance.marks import (
     MAX_POINTS,
     Mark,
@@ -16,6 +19,7 @@ from comfyui_fgi_matting.guidance.marks import (
     parse_coordinates,
     parse_marks,
 )
+from comfyui_fgi_matting.ops.resample import resized
 
 SIZE = (60, 80)
 # Saved workflows hold text like this. It must keep its meaning in every later release.
@@ -24,19 +28,48 @@ VERSION_1 = (
     '{"label":"background","radius":3,"path":[20,0,20,50]},{"label":"unknown","radius":4,"path":[40,10]},'
     '{"label":"erase","radius":4,"path":[60,10]},{"label":"subject","click":[20.5,40.5]}]}'
 )
+VERSION_2 = (
+    '{"version":2,"width":80,"height":60,"picture":"","marks":[{"label":"subject","box":[4,8,40.2,50]},'
+    '{"label":"subject","click":[20.5,40.5],"frame":7}]}'
+)
 
 
 def test_later_marks_win_and_the_eraser_uncovers_incoming_guidance():
     drawn = draw_guidance(
         torch.zeros(1, *SIZE, 3), parse_marks(VERSION_1, SIZE), torch.zeros(SIZE)
     )[0]
-    assert drawn[10, [12, 20, 30, 40, 60, 70]].tolist() == [1, 0, 1, 0.5, 0, 1]
+    assert drawn[10, [12, 20, 30, 40, 60, 70]].tolist() == [1, 0, 1, REOPENED, 0, 1]
     assert drawn[[30, 40], 20].tolist() == [0, 1]
 
 
 def test_marks_follow_a_picture_of_another_size():
     small, large = (rasterised(parse_marks(VERSION_1, size), size) for size in (SIZE, (180, 240)))
     assert (small != large[1::3, 1::3]).mean() < 0.002
+
+
+def test_boxes_are_handed_on_and_not_drawn_and_frames_are_kept():
+    marks = parse_marks(VERSION_2, (120, 160))
+    assert drawn_boxes(marks) == [{"x": 8, "y": 16, "width": 73, "height": 84}]
+    assert np.argwhere(rasterised(marks, (120, 160))).tolist() == [[81, 41]]
+    assert [mark.frame for mark in marks] == [0, 7]
+
+
+def test_marks_keep_to_their_picture_at_any_size_or_exposure(caplog):
+    photo = read(ASTRONAUT)
+    text = VERSION_2.replace('""', f'"{likeness(photo)}"')
+    for same in (resized(photo, (97, 130)), 0.7 * photo**0.7):
+        assert (draw_guidance(same, text) == 1).any()
+    assert not caplog.text
+    for other in (photo.flip(1), read(SAMPLES / "fgi_launch_pad.jpg"), torch.zeros(1, 1, 1)):
+        assert (draw_guidance(other, text) == 0.5).all()
+    assert "another picture" in caplog.text
+
+
+def test_a_stored_likeness_keeps_its_meaning():
+    """Brighter to the right, and level downwards."""
+    text = VERSION_2.replace('""', f'"{"1" * 90}{"2" * 90}"')
+    ramp = torch.linspace(0, 1, 80)[:, None].expand(60, 80, 3)
+    assert (draw_guidance(ramp, text) == 1).any()
 
 
 places = st.tuples(st.floats(-20, 100, width=16), st.floats(-20, 80, width=16))
@@ -77,7 +110,9 @@ def test_coordinate_strings_in_pixels_or_shares(text):
         ('{"positive": [{"x": "1", "y": 2}]}', "plain numbers"),
         ('{"positive": [{"x": NaN, "y": 2}]}', "plain numbers"),
         ('{"negative": [{"x": 81, "y": 2}]}', r"\(81, 2\), outside the 80x60"),
-        ('{"version": 2}', "Update"),
+        ('{"version": 3}', "Update"),
+        (VERSION_2.replace('"frame":7', '"frame":-1'), "damaged"),
+        (VERSION_2.replace("4,8,40.2,50", "4,8"), "damaged"),
         (VERSION_1.replace("10,70,10", "10,70"), "damaged"),
         (VERSION_1.replace("erase", "smudge"), "damaged"),
         pytest.param("[" * 100_000, "not valid JSON", id="nested"),

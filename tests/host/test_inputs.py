@@ -96,9 +96,27 @@ def test_untidy_trimaps_give_the_clean_ones_matte(comfy):
 
 
 @pytest.mark.parametrize("mask", [ALPHA.round(), ALPHA], ids=["hard", "anti-aliased"])
-def test_a_plain_mask_as_guidance_points_to_the_right_node(comfy, mask):
-    with pytest.raises(NodeError, match="TrimapFromMask"):
+def test_a_plain_mask_as_guidance_points_to_the_right_input(comfy, mask):
+    with pytest.raises(NodeError, match=r"Give it as `mask` instead\."):
         comfy.run(matted(guidance=mask))
+
+
+def test_errors_name_the_nodes_own_inputs(comfy):
+    images = IMAGE.repeat(3, 1, 1, 1)
+    for node, name in [
+        (Node("TrimapFromMask", mask=ALPHA.repeat(2, 1, 1), image=images), "mask"),
+        (
+            Node(
+                "FindSubject",
+                image=images,
+                bboxes=torch.tensor([[[1.0, 1, 9, 9]]] * 2),
+                sam_model="none (no download)",
+            ),
+            "bboxes",
+        ),
+    ]:
+        with pytest.raises(NodeError, match=f"`{name}` has 2"):
+            comfy.run(node)
 
 
 def test_empty_full_and_unknown(comfy):

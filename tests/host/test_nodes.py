@@ -12,8 +12,13 @@ from comfyui_fgi_matting.network.weights import SHIPPED, read_weights, write_wei
 
 pytestmark = pytest.mark.host
 
-PUBLIC = "LoadFGIModel ClickGuidance ScribbleGuidance TrimapFromMask FindSubject FGIMatte ComposeForeground"
+PUBLIC = """LoadFGIModel FGILoadMask ClickGuidance ScribbleGuidance TrimapFromMask FindSubject FGIMatte
+ComposeForeground"""
 IMAGE, ALPHA, TRIMAP = disc(grain=0.03)
+
+
+def drawn(width, *marks):
+    return json.dumps({"version": 2, "width": width, "height": 128, "marks": marks})
 
 
 @pytest.mark.parametrize("name", PUBLIC.split())
@@ -22,6 +27,7 @@ def test_every_node_explains_itself(comfy, name):
     inputs = info["input"]["required"] | info["input"].get("optional", {})
     assert all(options["tooltip"] for _, options in inputs.values())
     assert all(info["output_tooltips"])
+    assert {"FGI", "matting", "cutout", "transparent", "rembg"} <= set(info["search_aliases"])
     with urllib.request.urlopen(
         f"{comfy.url}/extensions/ComfyUI-FGI-Matting/docs/{name}.md"
     ) as page:
@@ -87,6 +93,52 @@ def test_a_detectors_box_finds_the_subject_with_no_download(comfy):
     found = Node("FindSubject", image=IMAGE, bboxes=box, sam_model="none (no download)")
     alpha = comfy.run(Node("FGIMatte", model=Node("LoadFGIModel"), image=IMAGE, guidance=found))
     assert error(alpha, ALPHA) < 0.004
+
+
+def test_a_drawn_box_chooses_the_subject_and_its_mask_is_refined(comfy):
+    pair = torch.cat([IMAGE, IMAGE], dim=2)
+    editor = Node(
+        "ClickGuidance",
+        image=pair,
+        marks=drawn(320, {"label": "subject", "box": [200, 24, 280, 104]}),
+    )
+    found = Node("FindSubject", image=pair, bboxes=editor[3], sam_model="none (no download)")
+    alpha = comfy.run(Node("FGIMatte", image=pair, guidance=editor, mask=found[1]))
+    assert error(alpha, torch.cat([0 * ALPHA, ALPHA], dim=2)) < 0.004
+
+
+def test_the_unknown_brush_reopens_what_was_settled(comfy):
+    image = IMAGE.clone()
+    image[0, 8:14, 135:150] = RED  # a stray piece, which the mask lacks
+    stroke = {"label": "unknown", "radius": 8, "path": [135, 11, 150, 11]}
+    marks = drawn(160, {"label": "subject", "click": [80, 64]}, stroke)
+    painted = Node("ScribbleGuidance", image=image, marks=marks)
+    chained = Node("ClickGuidance", image=image, guidance=painted)
+    plain, reopened, trimap = comfy.run(
+        Node("FGIMatte", image=image, mask=ALPHA),
+        Node("FGIMatte", image=image, mask=ALPHA, guidance=chained),
+        Node("FindSubject", image=image, guidance=painted, sam_model="none (no download)"),
+    )
+    assert plain[0, 8:14, 138:148].max() < 0.1
+    assert reopened[0, 10:12, 138:148].mean() > 0.5
+    assert (trimap[0, 5:17, 135:150] == 0.5).all()
+
+
+def test_a_run_from_the_cache_still_has_its_inputs_held(comfy):
+    """Caches that keep several runs repeat an old token, without running the editor."""
+
+    def token(text):
+        editor = Node(
+            "ScribbleGuidance", image=Node("LoadImage", image="fgi_coffee.jpg"), marks=text
+        )
+        events = list(comfy.events(editor))
+        return next(
+            d["output"]["fgi_held"][0] for kind, d in events if kind == "executed" and d["output"]
+        )
+
+    first, _, again = token(""), token("{}"), token("")
+    for each in (first, again):
+        assert comfy.run(Node("FGIHeldInput", token=each, name="image")).shape == (1, 400, 600, 3)
 
 
 def test_a_long_clip_shows_progress_and_can_be_interrupted(comfy):
