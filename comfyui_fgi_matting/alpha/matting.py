@@ -7,7 +7,14 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..guidance.frames import Frame, open_frames
-from ..guidance.from_mask import INNER_PERCENT, band_along, has_flat_grey, is_own_soft_alpha
+from ..guidance.from_mask import (
+    HALF_CLEAR,
+    INNER_PERCENT,
+    band_along,
+    has_flat_grey,
+    is_own_soft_alpha,
+    shape_within,
+)
 from ..guidance.trimap import Trimap
 from ..network import SFMNet
 from ..ops.morphology import erode, is_any
@@ -82,5 +89,6 @@ def _matte_frame(network: SFMNet, frame: Frame, material: Material) -> Tensor:
         trimap = marks.over(Trimap(guess.subject & unsettled, guess.background & unsettled))
     if material == "see-through":
         marks, trimap = (part.without_subject() for part in (marks, trimap))
+        mask = HALF_CLEAR * (shape_within(trimap) if mask is None else mask)
     plate = Plate(picture, trimap, mask)
     return marks.imposed_on(matte_band(network, plate, marks, frame.progress))

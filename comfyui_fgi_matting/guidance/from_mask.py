@@ -14,6 +14,8 @@ INNER_PERCENT, OUTER_PERCENT = 0.9, 1.1
 UNITS = ("percent", "pixels")
 SURELY_ON, SURELY_OFF = 0.85, 0.08
 """A mask's values between these are soft, and become unknown."""
+HALF_CLEAR = 0.5
+"""A mask scaled by this tells the network that the subject is see-through."""
 NARROWEST = 2
 """Pixels. A percentage of a small picture would otherwise round to no band at all."""
 ROUNDING = 0.01
@@ -66,6 +68,11 @@ def band_along(mask: Tensor, inner: float = INNER_PERCENT, outer: float = OUTER_
     """The band round the soft parts and the edges of an [H,W] mask. Widths are in percent."""
     widths = _in_pixels(inner, mask), _in_pixels(outer, mask)
     return banded(mask > SURELY_ON, mask < SURELY_OFF, *widths)
+
+
+def shape_within(trimap: Trimap) -> Tensor:
+    """The hard mask that the trimap's background would have been drawn round."""
+    return erode(~trimap.background, _in_pixels(OUTER_PERCENT, trimap.background)).float()
 
 
 def has_flat_grey(mask: Tensor) -> bool:

@@ -78,13 +78,15 @@ def _of_glass(
 ) -> Sample:
     room = any_scenery(random, library, shape)
     background = make_background(random, library, Layer(room, np.zeros(shape, np.uint8)))
-    if chance(random, 0.7):
+    if chance(random, 0.2):  # glass is mostly shot against little
+        background = blur(background, log_uniform(random, 6, 40))
+    if chance(random, 0.75):
         layer, background = vessel(random, room, background)
     else:
         layer = sheet(random, room)
     layer = _defocused(random, layer)
     colour, alpha = layer.colour, layer.alpha
-    if chance(random, 0.15):  # marked as solid, glass is to be cut out whole
+    if chance(random, 0.1):  # marked as solid, glass is to be cut out whole
         colour = background = mix(background, colour, unit(alpha))
         alpha, guidance = blur((alpha > 3) * np.uint8(255), 0.7), "mask"
     elif guidance != "ptd":

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from comfyui_fgi_matting.guidance.from_mask import SURELY_OFF, SURELY_ON
+from comfyui_fgi_matting.guidance.from_mask import HALF_CLEAR, SURELY_OFF, SURELY_ON
 
 from .arrays import (
     Array,
@@ -25,7 +25,7 @@ def incoming_mask(random: Random, matte: Array) -> tuple[Array, Array]:
     """A uint8 mask, and as guidance the band that the library would open along it."""
     alpha = unit(matte)
     is_clear = is_see_through(matte)
-    is_opened = chance(random, 0.7 if is_clear else 0.1)
+    is_opened = is_clear and chance(random, 0.75)
     if is_clear and not is_opened:
         mask = (_exact if chance(random, 0.4) else _reduced)(random, alpha)
     else:
@@ -36,7 +36,9 @@ def incoming_mask(random: Random, matte: Array) -> tuple[Array, Array]:
             share = (3 * smooth_noise(random, alpha.shape, 3) - 1).clip(0, 1)
             mask += share * (_any_mask(random, shape) - mask)
     subject, background = band(random, mask > SURELY_ON, mask < SURELY_OFF, narrowest=4)
-    return to_bytes(mask), as_map((subject & (not is_opened), background))
+    return to_bytes(mask * (HALF_CLEAR if is_opened else 1)), as_map(
+        (subject & (not is_opened), background)
+    )
 
 
 def _any_mask(random: Random, alpha: Array) -> Array:
