@@ -19,7 +19,7 @@ SIDES = (1024, 3464)
 STOPWATCH = """(root) => {
   window.laps = [];
   let start;
-  root.addEventListener("pointerup", () => (start = performance.now()), true);
+  addEventListener("pointerup", () => (start = performance.now()), true);
   new MutationObserver(([{ oldValue }]) => {
     if (oldValue === "busy" && root.dataset.state === "matte") laps.push(performance.now() - start);
   }).observe(root, { attributeFilter: ["data-state"], attributeOldValue: true });

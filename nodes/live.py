@@ -40,6 +40,7 @@ class FGILivePreview(io.ComfyNode):
                 _side(),
                 io.Mask.Input("guidance", optional=True),
                 io.Mask.Input("alpha", optional=True),
+                io.Mask.Input("rough", optional=True),
             ],
             is_output_node=True,
             is_dev_only=True,

@@ -16,12 +16,17 @@ from ..comfyui_fgi_matting.ops.resample import Size, reduced_picture, resized, s
 
 
 def previews(
-    image: Tensor, side: int, guidance: Tensor | None = None, alpha: Tensor | None = None
+    image: Tensor,
+    side: int,
+    guidance: Tensor | None = None,
+    alpha: Tensor | None = None,
+    rough: Tensor | None = None,
 ) -> dict[str, Any]:
     """Pictures of the first frame, of at most `side` pixels each way.
 
     With `alpha`: `colour` and `alpha`, which together are the cut-out. With `guidance`: where it says
-    `subject` and `background`. Else the `picture`, its full `width` and `height`, and its `likeness`.
+    `subject` and `background`. With `rough`: that mask. Else the `picture`, its full `width` and
+    `height`, and its `likeness`.
     """
     images = as_images(image)[:1]
     height, width = size_of(images[0])
@@ -29,6 +34,8 @@ def previews(
     if alpha is not None:
         cutout = resized(rgba_cutout(images, as_masks(alpha, "alpha")[:1])[0], size)
         return {"colour": _photo(cutout[..., :3]), "alpha": _stencil(cutout[..., 3])}
+    if rough is not None:
+        return {"rough": _stencil(resized(as_masks(rough, "rough")[0].clamp(0, 1), size))}
     if guidance is not None:
         trimap = Trimap.read(as_masks(guidance, "guidance", images)[0], size)
         return {"subject": _stencil(trimap.subject), "background": _stencil(trimap.background)}

@@ -84,7 +84,7 @@ export function buildControls(run) {
     commands.slice(from, to).map((c) => buttons[c]);
   const root = element(
     "div",
-    { className: "fgi-editor" },
+    { className: "fgi-editor", title: "" },
     element("div", { className: "fgi-bar" }, ...pick(0, 7), size, ...pick(7, 10)),
     stage,
     element(

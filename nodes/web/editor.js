@@ -2,11 +2,11 @@
 
 import { BUTTONS, buildControls, element } from "./controls.js";
 import { watchGestures } from "./gestures.js";
-import { HINTS, TOOL_HINTS } from "./hints.js";
 import { isSpaceDown, watchKeys } from "./keys.js";
 import { Live } from "./live.js";
 import { Marks } from "./marks.js";
 import { Painter } from "./painter.js";
+import { HINTS, showStatus, TOOL_HINTS } from "./status.js";
 import {
   BADGE_RADIUS,
   dragBox,
@@ -26,8 +26,6 @@ import { Viewport } from "./viewport.js";
 
 /** A second click this soon and this near is half of a double click. */
 const DOUBLE_CLICK = { milliseconds: 400, reach: 5 };
-/** A message of more characters does not fit under the stage. */
-const LONG_MESSAGE = 110;
 
 export class Editor {
   marks = new Marks();
@@ -111,7 +109,7 @@ export class Editor {
 
   #draw() {
     const { stage, view, shown } = this.#controls;
-    const { backdrop, incoming, matte } = this.live;
+    const { backdrop, incoming, matte, rough } = this.live;
     if (backdrop && this.#viewport.side !== this.live.side) {
       this.live.side = this.#viewport.side;
       this.sync();
@@ -124,6 +122,7 @@ export class Editor {
       backdrop,
       incoming: shown.checked ? incoming : undefined,
       matte,
+      rough,
       marks,
       brush: pointer && shape === "path" ? { ...pointer, radius: this.#brushRadius } : undefined,
       view: /** @type {ViewName} */ (view.value),
@@ -153,23 +152,12 @@ export class Editor {
 
   /** @param {Mark[] | undefined} stored */
   #showStatus(stored) {
-    const { root, stage, status, cancel, shown } = this.#controls;
-    const { backdrop, matte, isBusy, problem, progress } = this.live;
     const hasUnusedBox =
       stored?.some((mark) => "box" in mark) &&
       !this.node.isOutputConnected(this.node.findOutputSlot("bboxes"));
-    const trouble = stored
-      ? this.#notice || problem || (hasUnusedBox ? HINTS.unusedBox : "")
-      : HINTS.unreadable;
+    const trouble = this.#notice || this.live.problem || (hasUnusedBox ? HINTS.unusedBox : "");
     const hint = this.marks.areSetAside ? HINTS.setAside : TOOL_HINTS[this.#tool];
-    const message = progress || trouble || (shown.checked ? hint : HINTS.hidden);
-    if (status.textContent !== message) status.textContent = message; // it may be selected
-    cancel.hidden = !progress;
-    stage.dataset.message =
-      backdrop || trouble.length > LONG_MESSAGE ? "" : trouble || HINTS.waiting;
-    root.dataset.state =
-      progress || (isBusy && !trouble) ? "busy" : trouble ? "trouble" : matte ? "matte" : "picture";
-    root.toggleAttribute("data-long-message", message.length > LONG_MESSAGE);
+    showStatus(this.#controls, this.live, stored ? trouble : HINTS.unreadable, hint);
   }
 
   /** Marks that cannot be seen cannot be made either. */

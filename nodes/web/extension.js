@@ -44,6 +44,7 @@ function marksWidget(node, name, [, { firstTool }]) {
     hideOnZoom: false,
     hideInPanel: true,
   });
+  widget.tooltip = " "; // or Nodes 2.0 shows one for as long as the user works
   let key = "";
   after(node, "onAdded", () => {
     editors.add(editor);

@@ -7,8 +7,10 @@ import { api } from "./host.js";
  * @typedef {object} JobOptions
  * @property {boolean} mayDownload Whether Find Subject may fetch its models.
  * @property {(text: string) => void} report Told what a node says of its progress.
+ * @property {(url: string) => void} foretell Given a rough mask, while the matte is being made.
  */
 
+export const PREVIEW = "FGILivePreview";
 const WORKFLOW_ID = "fgi-live";
 const PROGRESS_TEXT = 3;
 
@@ -34,24 +36,22 @@ export function cancelLive() {
 
 /**
  * @param {Prompt} nodes
- * @param {string} target The node whose output is the preview.
  * @param {Prompt} graph Sent along but not run, or ComfyUI would drop its results from the cache.
  * @param {JobOptions} options
  * @returns {Promise<any>} What previews.py made.
  */
-export function runLive(nodes, target, graph, options) {
+export function runLive(nodes, graph, options) {
   const installed = Object.entries(graph).filter(([, node]) => node.class_type);
-  const job = last.then(() => run({ ...Object.fromEntries(installed), ...nodes }, target, options));
+  const job = last.then(() => run({ ...Object.fromEntries(installed), ...nodes }, options));
   last = job.catch(() => {});
   return job;
 }
 
 /**
  * @param {Prompt} prompt
- * @param {string} target
  * @param {JobOptions} options
  */
-async function run(prompt, target, { mayDownload, report }) {
+async function run(prompt, { mayDownload, report, foretell }) {
   // A client of its own, so that the graph does not light up as if the user had pressed Run.
   const client = `fgi-live-${Math.random().toString(36).slice(2)}`;
   const address = new URL(api.apiURL(`/ws?clientId=${client}`), location.href);
@@ -59,7 +59,9 @@ async function run(prompt, target, { mayDownload, report }) {
   socket.binaryType = "arraybuffer";
   const request = {
     prompt,
-    partial_execution_targets: [target],
+    partial_execution_targets: Object.keys(prompt).filter(
+      (id) => prompt[id].class_type === PREVIEW,
+    ),
     client_id: client,
     front: true,
     extra_data: { extra_pnginfo: { workflow: { id: WORKFLOW_ID }, fgi_may_download: mayDownload } },
@@ -77,7 +79,9 @@ async function run(prompt, target, { mayDownload, report }) {
         const { type, data } = JSON.parse(event.data);
         const isQueueEmpty = type === "status" && data.status.exec_info.queue_remaining === 0;
         if (type === "execution_start") running = id = data.prompt_id;
-        if (type === "executed" && data.node === target) preview = data.output.fgi_preview[0];
+        const parts = type === "executed" ? data.output?.fgi_preview?.[0] : undefined;
+        if (parts?.rough) foretell(parts.rough);
+        else preview = parts ?? preview;
         if (type === "execution_error") failure = data.exception_message.trim();
         if ((type === "executing" && data.node === null) || (id && isQueueEmpty)) {
           if (preview) resolve(preview);

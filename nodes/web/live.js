@@ -22,6 +22,7 @@ export class Live {
   /** @type {Backdrop | undefined} */ backdrop;
   /** @type {Incoming | undefined} */ incoming;
   /** @type {Matte | undefined} */ matte;
+  /** @type {HTMLImageElement | undefined} The mask of a matte that is on its way. */ rough;
   /** Why something is missing, for the user. */
   problem = "";
   /** What a long job says of itself. */
@@ -121,12 +122,18 @@ export class Live {
       this.progress = text;
       this.#changed();
     };
+    const foretell = (/** @type {string} */ src) => {
+      if (recipe === shown?.recipe) return; // only a closer look
+      this.rough = Object.assign(new Image(), { src, onload: this.#changed });
+    };
     try {
-      this[layer] = await preview(live, side, graph.nodes, { mayDownload, report });
+      this[layer] = await preview(live, side, graph.nodes, { mayDownload, report, foretell });
     } catch (error) {
       if (error instanceof JobFailed && mayDownload) this.#failed = { recipe, error };
       if (mayDownload) this.#mayDownload = false;
       throw error;
+    } finally {
+      this.rough = undefined;
     }
     this.#shown[layer] = { recipe, side };
     this.#changed();

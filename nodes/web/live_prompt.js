@@ -5,6 +5,7 @@
 
 import { EDITORS, isLink, LOADERS, sourcesOf } from "./graph.js";
 import { heldInput } from "./held.js";
+import { PREVIEW } from "./jobs.js";
 
 /** @import {Graph} from "./graph.js" */
 /** @import {Link, Prompt, PromptNode} from "./host.js" */
@@ -24,8 +25,6 @@ export const HARMLESS = [
 export class Unavailable extends Error {}
 
 export class LivePrompt {
-  /** The node whose output is the preview. */
-  target = `${PREFIX}preview`;
   /** @type {Prompt} */ #nodes = {};
   /** @type {string[]} */ #stamps = [];
   #graph;
@@ -68,7 +67,12 @@ export class LivePrompt {
       (id) => nodes[id].class_type === "FGIMatte" && sourcesOf(nodes, id).includes(this.#editor),
     );
     if (!id) throw new Unavailable("Connect an FGI Matte node to see the matte here.");
-    return this.#preview(this.#copiedInputs({ image: nodes[id].inputs.image, alpha: [id, 0] }));
+    const { image, mask } = nodes[id].inputs;
+    // The finder's answer to a click is there well before the matte.
+    if (isLink(mask) && sourcesOf(nodes, mask[0]).includes(this.#editor)) {
+      this.#preview(this.#copiedInputs({ image, rough: mask }), "rough");
+    }
+    return this.#preview(this.#copiedInputs({ image, alpha: [id, 0] }));
   }
 
   /**
@@ -78,9 +82,10 @@ export class LivePrompt {
   nodesAt(side) {
     const nodes = structuredClone(this.#nodes);
     const working = Object.values(nodes).filter((node) => SCALABLE.includes(node.class_type));
-    nodes[this.target].inputs.side = side;
+    const previews = Object.values(nodes).filter((node) => node.class_type === PREVIEW);
+    for (const { inputs } of previews) inputs.side = side;
     if (!working.length || working.some((node) => this.#countsPixels(node))) return nodes;
-    for (const { inputs } of [...working, nodes[this.target]]) {
+    for (const { inputs } of [...working, ...previews]) {
       if (!isLink(inputs.image)) continue;
       const id = `${inputs.image.join("-")}-reduced`;
       nodes[id] = { class_type: "FGILiveReduce", inputs: { image: inputs.image, side } };
@@ -98,8 +103,8 @@ export class LivePrompt {
   }
 
   /** @param {Record<string, unknown>} inputs */
-  #preview(inputs) {
-    this.#nodes[this.target] = { class_type: "FGILivePreview", inputs };
+  #preview(inputs, name = "preview") {
+    this.#nodes[PREFIX + name] = { class_type: PREVIEW, inputs };
     return this;
   }
 

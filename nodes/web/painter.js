@@ -10,6 +10,7 @@ import { brush, checkerboard, drawBadge, drawStroke, newContext, outline } from 
  * @property {Backdrop} [backdrop]
  * @property {Incoming} [incoming]
  * @property {Matte} [matte]
+ * @property {HTMLImageElement} [rough] Stands in for the matte in the overlay.
  * @property {ViewName} view
  * @property {Mark[]} marks
  * @property {Point & {radius: number}} [brush] In stage units.
@@ -42,7 +43,7 @@ export class Painter {
   }
 
   /** @param {Scene} scene */
-  draw({ backdrop, incoming, matte, view, marks, brush }) {
+  draw({ backdrop, incoming, matte, rough, view, marks, brush }) {
     const { clientWidth, clientHeight } = this.canvas;
     if (!clientWidth || !clientHeight) return;
     const wanted = devicePixelRatio * this.#viewport.magnification;
@@ -54,8 +55,9 @@ export class Painter {
     if (!backdrop) return;
     if (!matte || view === "overlay" || view === "picture") {
       this.#stamp(1, () => this.#cover(backdrop.picture));
-      if (matte && view === "overlay")
-        this.#stencil(0.68, "destination-out", matte.alpha, () => VEIL);
+      const subject = rough?.complete ? rough : matte?.alpha;
+      if (subject && view === "overlay")
+        this.#stencil(0.68, "destination-out", subject, () => VEIL);
       if (incoming) this.#drawIncoming(incoming, matte ? 0.14 : 0.3);
     } else {
       this.#drawResult(matte, view);

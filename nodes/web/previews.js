@@ -21,8 +21,7 @@ const kept = new Map();
 export async function preview(live, side, graph, options) {
   const key = `${side} ${live.recipe}`;
   const result =
-    kept.get(key) ??
-    (await decoded(await runLive(live.nodesAt(side), live.target, graph, options)));
+    kept.get(key) ?? (await decoded(await runLive(live.nodesAt(side), graph, options)));
   kept.delete(key);
   kept.set(key, result);
   for (const old of [...kept.keys()].slice(0, -MOST)) kept.delete(old);

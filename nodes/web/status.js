@@ -1,5 +1,7 @@
 /** What the line under the editor says. */
 
+/** @import {buildControls} from "./controls.js" */
+/** @import {Live} from "./live.js" */
 /** @import {ToolName} from "./tools.js" */
 
 /** @type {Record<ToolName, string>} */
@@ -23,3 +25,25 @@ export const HINTS = {
   tooMany: "That is too many strokes for one node. Chain another after it.",
   unusedBox: "A box counts once this node's bboxes output is connected to Find Subject.",
 };
+
+/** A message of more characters does not fit under the stage. */
+const LONG_MESSAGE = 110;
+
+/**
+ * Progress comes first, then any trouble, and else the hint.
+ * @param {ReturnType<typeof buildControls>} controls
+ * @param {Live} live
+ * @param {string} trouble
+ * @param {string} hint
+ */
+export function showStatus({ root, stage, status, cancel, shown }, live, trouble, hint) {
+  const { backdrop, matte, isBusy, progress } = live;
+  const message = progress || trouble || (shown.checked ? hint : HINTS.hidden);
+  const isLong = message.length > LONG_MESSAGE;
+  if (status.textContent !== message) status.textContent = message; // it may be selected
+  cancel.hidden = !progress;
+  stage.dataset.message = backdrop || isLong ? "" : trouble || HINTS.waiting;
+  const isWorking = progress || (isBusy && !trouble);
+  root.dataset.state = isWorking ? "busy" : trouble ? "trouble" : matte ? "matte" : "picture";
+  root.toggleAttribute("data-long-message", isLong);
+}
