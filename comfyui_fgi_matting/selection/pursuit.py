@@ -6,7 +6,6 @@ SAM's usual 1024 px on the whole frame, for a tenth of the work.
 
 from collections import deque
 from collections.abc import Sequence
-from copy import copy
 
 import torch
 from torch import Tensor
@@ -60,12 +59,6 @@ class Pursuit:
             self.recent.appendleft(self.tracker.remember(glance, mask[window], sighting))
         self.window = _window_round(mask > 0.5, window)
         return mask
-
-    def branch(self) -> "Pursuit":
-        """Another run from the last frame, which leaves this one as it is."""
-        other = copy(self)
-        other.recent = self.recent.copy()
-        return other
 
     def _look(self, picture: Tensor, window: Window) -> tuple[Glance, Sighting, Tensor]:
         glance = self.tracker.glance(picture[window])

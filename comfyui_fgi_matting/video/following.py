@@ -2,13 +2,11 @@
 
 One key starts it, and the subject is followed from there to both ends. Each other key is met on the
 way. If it changes the result, the run goes on from it, and also back from it, until that agrees with
-what was found before or reaches the last key. A subject that comes back is recognised only once
-enough of it shows, so it too is followed back from there.
+what was found before or reaches the last key.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import takewhile
 
 from torch import Tensor
 
@@ -73,24 +71,20 @@ class Follower:
         pursuit = Pursuit(self.tracker, [origin], self.masks[last_key])
         for index in frames:
             picture = self.pictures[index]
-            was_lost = pursuit.is_lost
             mask = followed = pursuit.step(picture)
-            behind = range(index - frames.step, last_key, -frames.step)
-            if was_lost and not pursuit.is_lost:
-                gap = takewhile(lambda earlier: not is_any(self.masks[earlier] > 0.5), behind)
-                self._redo(pursuit.branch(), gap)
             if (key := keys.get(index)) is not None:
                 finder = self.tracker.finder
                 mask = self.masks[index] if key.is_whole else corrected(finder, picture, mask, key)
                 if not _agree(mask, followed):
                     marked = [origin, memory_of(self.tracker, picture, mask)]
+                    behind = range(index - frames.step, last_key, -frames.step)
+                    self._redo(Pursuit(self.tracker, marked, mask), behind)
                     pursuit = Pursuit(self.tracker, marked, mask)
-                    self._redo(pursuit.branch(), behind)
                 last_key = index
             self.masks[index] = mask
             self.report(1)
 
-    def _redo(self, pursuit: Pursuit, frames: Iterable[int]) -> None:
+    def _redo(self, pursuit: Pursuit, frames: range) -> None:
         for index in frames:
             mask = pursuit.step(self.pictures[index])
             if _agree(mask, self.masks[index]):
