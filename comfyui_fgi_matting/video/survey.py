@@ -62,13 +62,15 @@ def survey(
             pictures[index] = small = reduced_picture(picture, size)
             yield small
 
+    done = 0
+
     def report(more: int) -> None:
         nonlocal done
         done += more
         span_of(progress, READ, FOLLOWED)(done / len(frames))
 
     with spooling() as pictures:
-        shots, done = find_shots(spooled(pictures)), 0
+        shots = find_shots(spooled(pictures))
         if 0 < len(keys) < len(shots) and len(shots) > len(frames) / 2:
             raise InputError(
                 f"These {len(frames)} pictures are unrelated, so marks on one say nothing of the "
