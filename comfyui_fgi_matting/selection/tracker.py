@@ -51,6 +51,9 @@ class Sighting(NamedTuple):
 
 class PublishedVideoSam(PublishedSam):
     def adapted(self, settings: dict[str, Any]) -> dict[str, Any]:
+        settings.pop(
+            "memory_attention_rope_theta", None
+        )  # the default, and naming it is deprecated
         return super().adapted(settings) | {
             "model_type": "sam2_video",
             "image_size": SIDE,
