@@ -40,6 +40,7 @@ def open_video(path: Path) -> Clip:
         stream = container.streams.best("video")
         tick, aspect = stream.time_base, stream.sample_aspect_ratio or 1
         usual = max(1, round(1 / (stream.guessed_rate or 24) / tick))
+        primaries, transfer = stream.codec_context.color_primaries, stream.codec_context.color_trc
         has_sound = bool(container.streams.audio)
     times, last = [first.pts or 0], first
     for last in frames:
@@ -50,7 +51,7 @@ def open_video(path: Path) -> Clip:
     check_size(*stored[::-1], str(path))
     matrix = Colour().matrix if first.colorspace == RGB_MATRIX else first.colorspace
     is_full = first.color_range == FULL and not first.format.is_rgb
-    colour = Colour(matrix, first.color_primaries, first.color_trc, is_full)
+    colour = Colour(matrix, primaries, transfer, is_full)
 
     def read() -> Iterator[Samples]:
         return (_upright(_rgb(frame, stored), *turn) for frame in _decoded(path))
@@ -105,6 +106,7 @@ def _rgb(frame: Any, size: tuple[int, int]) -> Samples:
         *size[::-1],
         formats[has_alpha],
         src_colorspace=MATRICES.get(frame.colorspace, BT601),
+        dst_colorspace=RGB_MATRIX,  # PyAV 16 ignores the source's unless the two differ
         src_color_range=FULL if frame.color_range == FULL else LIMITED,
         dst_color_range=FULL,
         interpolation=ACCURATELY,

@@ -132,6 +132,5 @@ def _video_frame(samples: Samples, stream: Any) -> av.VideoFrame:
         dst_color_range=codec.color_range,
         interpolation=ACCURATELY,
     )
-    for tag in ("colorspace", "color_primaries", "color_trc"):  # ProRes stores each frame's own
-        setattr(frame, tag, getattr(codec, tag))
+    frame.colorspace = codec.colorspace  # ProRes stores each frame's own
     return frame

@@ -39,6 +39,7 @@ def record(path, matrix=1, is_full=False, rotation=0, sound=None):
         video.height, video.width, video.pix_fmt = 32, 48, "yuv444p"
         video.time_base = video.codec_context.time_base = Fraction(1, 1000)
         video.codec_context.colorspace, video.codec_context.color_range = matrix, 1 + is_full
+        video.codec_context.color_primaries = video.codec_context.color_trc = matrix
         if rotation:
             video.set_display_rotation(rotation)
         audio = sound and container.add_stream(sound, 48000, layout="mono")
@@ -85,7 +86,7 @@ def test_colours_survive_every_matrix_and_range(tmp_path, matrix, is_full):
         write_clip(tmp_path / name, clip, clip)
         copy = open_clip(tmp_path / name)
         assert abs(255 * next(iter(copy))[16, 24].numpy() - COLOUR).max() < 5, name
-        assert copy.colour.matrix == matrix
+        assert copy.colour[:3] == (matrix, matrix, matrix), name
         assert copy.colour.is_full_range == (is_full and name != "out.mov")
 
 
