@@ -18,6 +18,7 @@ from .selection.finder import Finder, load_finder
 from .selection.subject import find_subject, subject_mask
 from .selection.tracker import Tracker, load_tracker
 from .video.keys import Key
+from .video.marked import keys_from_marks
 from .video.matting import matte_clip, stream_mattes
 from .video.shots import find_shots
 
@@ -40,6 +41,7 @@ __all__ = [
     "find_flyaways",
     "find_shots",
     "find_subject",
+    "keys_from_marks",
     "load_finder",
     "load_model",
     "load_tracker",

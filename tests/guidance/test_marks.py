@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenes import ASTRONAUT, SAMPLES, read
 
-from comfyui_fgi_matting import InputError
+from comfyui_fgi_matting import InputError, Key, keys_from_marks
 from comfyui_fgi_matting.guidance.boxes import drawn_boxes
 from comfyui_fgi_matting.guidance.drawing import REOPENED, draw_guidance, rasterised
 from comfyui_fgi_matting.guidance.likeness import likeness
@@ -140,3 +140,23 @@ def test_any_json_is_drawn_or_refused(value, key):
     document = {"positive": value} if key == "positive" else json.loads(VERSION_1) | {key: value}
     with contextlib.suppress(InputError):
         assert rasterised(parse_marks(json.dumps(document), SIZE), SIZE).shape == SIZE
+
+
+def test_each_marked_frame_gets_a_key_in_the_order_of_marking():
+    picture, mask = torch.zeros(*SIZE, 3), torch.ones(SIZE)
+    marks = [
+        {"label": "subject", "click": [10.5, 20.5], "frame": 7},
+        {"label": "subject", "box": [5, 5, 30, 40], "frame": 2},
+        {"label": "subject", "radius": 2, "path": [9, 9], "frame": 4},
+        {"label": "erase", "radius": 3, "path": [9, 9], "frame": 4},
+        {"label": "background", "click": [50.5, 30.5]},
+    ]
+    text = json.dumps({"version": 2, "width": 80, "height": 60, "marks": marks})
+    keys = keys_from_marks(picture, text)
+    assert list(keys) == [7, 2, 0]
+    assert keys[7].guidance[0, 20, 10] == 1 and keys[7].guidance[0, 30, 50] == 0.5
+    assert keys[2] == Key(boxes=[{"x": 5, "y": 5, "width": 25, "height": 35}])
+    over_masks = keys_from_marks(picture, text, {0: Key(mask=mask), 2: Key(mask=mask)})
+    assert over_masks[0].mask is mask and over_masks[0].guidance[0, 30, 50] == 0
+    assert over_masks[2].mask is None
+    assert list(keys_from_marks(picture, VERSION_1)) == [0]
