@@ -69,18 +69,35 @@ def _hard(random: Random, alpha: Array) -> Array:
 
 
 def _guessed(random: Random, alpha: Array) -> Array:
-    """The finder's: the sigmoid of logits from a map several times smaller."""
-    cell = log_uniform(random, 1.5, 7)
-    soft = blur(_astray(random, alpha, cell * random.uniform(0.15, 0.6)), cell)
-    doubt = random.uniform(0, 0.12) * smooth_noise(random, alpha.shape, 8).clip(-2, 2)
-    return 0.5 + 0.5 * np.tanh(
-        (soft + doubt - random.normal(0.48, 0.05)) * log_uniform(random, 4, 16)
-    )
+    """The finder's: the sigmoid of logits from a map several times smaller, with patches of doubt."""
+    cell = log_uniform(random, 1.5, 6)
+    soft = blur(_astray(random, _filled(random, alpha), cell * random.uniform(0.15, 0.7)), cell)
+    logits = (soft - random.normal(0.46, 0.06)) * log_uniform(random, 5, 25)
+    if chance(random, 0.65):
+        wide = blur(alpha, log_uniform(random, 6, 20))
+        patches = smooth_noise(random, alpha.shape, len(alpha) // 40) - random.uniform(0, 1)
+        doubt = (4 * patches).clip(0, 1) * (10 * wide * (1 - wide)).clip(0, 1)
+        grain = smooth_noise(random, alpha.shape, round(len(alpha) / (2 * cell))) * random.uniform(
+            0, 0.5
+        )
+        logits += doubt * (0.7 * smooth_noise(random, alpha.shape, 10) + grain - logits)
+    return 0.5 + 0.5 * np.tanh(logits)
+
+
+def _filled(random: Random, alpha: Array) -> Array:
+    """Segmenters bridge narrow gaps."""
+    if chance(random, 0.5):
+        return alpha
+    reach = round(log_uniform(random, 1, 10))
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
+    return cv2.morphologyEx(alpha, cv2.MORPH_CLOSE, disc)
 
 
 def _rough(random: Random, alpha: Array) -> Array:
     """Coarse, displaced, too fat or too thin, as when painted or tracked."""
-    mask = rough_mask(random, to_bytes(_astray(random, alpha, log_uniform(random, 0.5, 3.5))))[0]
+    mask = rough_mask(
+        random, to_bytes(_astray(random, _filled(random, alpha), log_uniform(random, 0.5, 3.5)))
+    )[0]
     soft = blur(mask.astype(np.float32), log_uniform(random, 1, 5))
     return soft if chance(random, 0.2) else soft > random.uniform(0.2, 0.8)
 
@@ -100,4 +117,4 @@ KINDS: dict[str, Callable[[Random, Array], Array]] = {
     "guessed": _guessed,
     "rough": _rough,
 }
-SHARES = {"exact": 9.0, "reduced": 20, "modern": 14, "hard": 11, "guessed": 23, "rough": 23}
+SHARES = {"exact": 6.0, "reduced": 17, "modern": 11, "hard": 9, "guessed": 35, "rough": 22}
