@@ -36,7 +36,7 @@ def replay(view: View, marks: Trimap, boxes: list[Tensor] | None) -> Tensor:
         waiting = np.setdiff1d(waiting, unheeded)
         heeded = _only(marks, ~np.isin(strokes, waiting))
         answer = view.ask(heeded, previous=logits)[0]
-        logits = _mended(logits, answer, _only(marks, np.isin(strokes, unheeded)))
+        logits = mended(logits, answer, _only(marks, np.isin(strokes, unheeded)))
     return logits
 
 
@@ -53,10 +53,10 @@ def _opening(
     if len(on_subject) > 1:
         on_subject = _deepest(_depth(view.ask(unmarked)[0]), strokes, on_subject)
     first = _only(marks, strokes == on_subject[0])
-    return _mended(nothing, view.ask(first)[0], first), np.setdiff1d(waiting, on_subject)
+    return mended(nothing, view.ask(first)[0], first), np.setdiff1d(waiting, on_subject)
 
 
-def _mended(before: Tensor, after: Tensor, marks: Trimap) -> Tensor:
+def mended(before: Tensor, after: Tensor, marks: Trimap) -> Tensor:
     """Take from `after` only what the marks ask for: a change their way that is joined to them."""
     rise = after.sigmoid() - before.sigmoid()
     for marked, change, further in (

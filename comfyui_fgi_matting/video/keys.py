@@ -14,7 +14,7 @@ from ..ops.inputs import as_masks
 from ..ops.morphology import is_any
 from ..ops.resample import Size, resized, size_of
 from ..selection.finder import Finder
-from ..selection.replay import _mended
+from ..selection.replay import mended
 from ..selection.subject import subject_mask
 
 
@@ -68,7 +68,7 @@ def corrected(finder: Finder, picture: Tensor, mask: Tensor, key: Key) -> Tensor
     unheeded = Trimap(square.subject & (before <= 0), square.background & (before > 0))
     if is_any(~unheeded.unknown):
         answer = finder.view(picture).ask(square, previous=before)[0]
-        after = _mended(before, answer, unheeded)
+        after = mended(before, answer, unheeded)
         changed = resized((after != before).float(), marks.size) > 0
         mask = resized(after, marks.size).sigmoid().where(changed, mask)
     return marks.imposed_on(mask.clone())
