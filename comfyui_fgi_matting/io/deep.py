@@ -19,13 +19,3 @@ def decode(path: Path, codec: str) -> NDArray[Any]:
         rows = np.frombuffer(frame.planes[0], ">u2").reshape(frame.height, -1, 2)
         return rows[:, : frame.width].repeat([3, 1], axis=2).astype(np.uint16)
     return np.atleast_3d(np.array(frame.to_ndarray(), order="C"))
-
-
-def encode_png(samples: NDArray[np.uint16]) -> bytes:
-    """From [H,W,C] with 1, 3 or 4 channels."""
-    layout = {1: "gray16be", 3: "rgb48be", 4: "rgba64be"}[samples.shape[2]]
-    encoder: Any = av.CodecContext.create("png", "w")
-    encoder.height, encoder.width, encoder.pix_fmt = *samples.shape[:2], layout
-    encoder.options = {"pred": "paeth", "compression_level": "3"}
-    frame = av.VideoFrame.from_ndarray(samples[..., 0] if "gray" in layout else samples, layout)
-    return b"".join(map(bytes, encoder.encode(frame) + encoder.encode(None)))

@@ -3,14 +3,15 @@
 import io
 import struct
 import zlib
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from . import deep, tiff
-from .pictures import Picture
+from . import tiff
+from .pictures import Picture, Samples
 
 FORMATS = {
     "png": (".png",),
@@ -22,8 +23,7 @@ FORMATS = {
 DEEP_FORMATS = ("png", "tiff")
 LONGEST_SIDES = {"webp": 16383, "jpg": 65500}
 QUALITY = 95
-HEADER_BYTES = 33
-"""A PNG's signature and its IHDR chunk."""
+PNG_SIGNATURE, PNG_COLOUR_TYPES, UP_FILTER = b"\x89PNG\r\n\x1a\n", {1: 0, 3: 2, 4: 6}, 2
 XMP = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
     '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
@@ -38,16 +38,29 @@ def format_of(suffix: str) -> str | None:
 
 def unended_png(picture: Picture) -> bytes:
     """All but the IEND chunk, so that more can follow."""
-    is_deep = picture.samples.dtype == np.uint16
-    png = deep.encode_png(picture.samples) if is_deep else _saved(picture, "PNG", compress_level=3)
-    chunks = [png[:HEADER_BYTES]]
+    height, width, channels = picture.samples.shape
+    layout = 8 * picture.samples.itemsize, PNG_COLOUR_TYPES[channels]
+    chunks = [PNG_SIGNATURE, png_chunk(b"IHDR", struct.pack(">IIBB3x", width, height, *layout))]
     if picture.profile:
         chunks.append(png_chunk(b"iCCP", b"ICC Profile\0\0" + zlib.compress(picture.profile)))
     if picture.dpi:
         per_metre = (round(dpi / 0.0254) for dpi in picture.dpi)
         chunks.append(png_chunk(b"pHYs", struct.pack(">IIB", *per_metre, 1)))
-    pixels = slice(png.index(b"IDAT", HEADER_BYTES) - 4, -len(png_chunk(b"IEND")))
-    return b"".join([*chunks, memoryview(png)[pixels]])
+    chunks += (png_chunk(b"IDAT", data) for data in _deflated(picture.samples) if data)
+    return b"".join(chunks)
+
+
+def _deflated(samples: Samples) -> Iterator[bytes]:
+    """Each row less the one above. Pillow tries every filter, which takes over twice as long."""
+    compressor, step = zlib.compressobj(1), 1 + 2**20 // samples[0].nbytes
+    above = np.zeros(samples[0].nbytes, np.uint8)
+    for top in range(0, len(samples), step):
+        strip = np.ascontiguousarray(samples[top : top + step], samples.dtype.newbyteorder(">"))
+        rows = strip.reshape(len(strip), -1).view(np.uint8)
+        steps = np.diff(rows, axis=0, prepend=above[None])
+        yield compressor.compress(np.pad(steps, [(0, 0), (1, 0)], constant_values=UP_FILTER).data)
+        above = rows[-1]
+    yield compressor.flush()
 
 
 def png_chunk(kind: bytes, data: bytes = b"") -> bytes:
