@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
+from ..compositing.backdrops import has_gaps
 from ..compositing.colours import parse_colour
 from ..compositing.extent import Extent
 from ..compositing.finishing import finished
@@ -23,6 +24,18 @@ class Finisher:
     scene: Scene
     background: Picture | None
     is_matte: bool
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether a background fills the result."""
+        if self.scene.backdrop != "nothing" or self.background is None:
+            return self.scene.backdrop != "nothing"
+        return not has_gaps(as_floats(self.background.samples), self.scene.fit)
+
+    @property
+    def needs_extent(self) -> bool:
+        finish = self.finish
+        return bool(finish.framing or finish.outline or finish.shadow or self.scene.light_wrap)
 
     def run(
         self, cutouts: Tensor, images: Tensor, profile: bytes | None, extent: Extent | None = None
@@ -57,7 +70,8 @@ def finisher_of(options: argparse.Namespace, *, holds_alpha: bool) -> Finisher:
         (file and not file.is_file(), f"--background {file} is not a file."),
         (
             not (holds_alpha or text or options.matte),
-            "This format has no transparency. Add --background white, or choose png, webp or tiff.",
+            "This format has no transparency. Add --background white, or choose png, webp or tiff "
+            "for a picture, and mov, webm or webp for a clip.",
         ),
     ]:
         if is_wrong:

@@ -1,15 +1,17 @@
-"""Cut the subject out of pictures, and write each with a soft alpha or on a new background."""
+"""Cut the subject out of pictures and clips, and write it with soft alpha or on a background."""
 
 import argparse
 from pathlib import Path
 
 from ..alpha.matting import MATERIALS
-from ..io.encoders import FORMATS, QUALITY
+from ..io.encoders import QUALITY
 from ..network.finder.weights import SHIPPED_FINDER
 from ..ops.devices import PRECISIONS
 from ..selection.backbones import SAM
 from .finish_flags import add_finish_flags
+from .outputs import ALL_FORMATS
 
+RATE = 24
 GUIDANCE_FLAGS = {
     "trimap": "white subject, black background and grey unknown",
     "scribbles": "white and black (or green and red) strokes, on grey or on transparency",
@@ -20,9 +22,10 @@ GUIDANCE_FLAGS = {
 
 def parser() -> argparse.ArgumentParser:
     result = argparse.ArgumentParser("fgi-matte", description=__doc__)
-    result.add_argument("images", type=Path, metavar="IMAGE_OR_FOLDER")
+    result.add_argument("images", type=Path, metavar="PICTURE_CLIP_OR_FOLDER")
     _add_output_flags(result)
     _add_guidance_flags(result)
+    _add_clip_flags(result)
     add_finish_flags(result)
     _add_model_flags(result)
     return result
@@ -31,12 +34,20 @@ def parser() -> argparse.ArgumentParser:
 def _add_output_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("files")
     group.add_argument(
-        "-o", "--output", type=Path, required=True, help="a folder or, for one picture, a file"
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        help="a folder or, for one picture or clip, a file",
     )
     group.add_argument(
         "-r", "--recursive", action="store_true", help="also do subfolders, into the same tree"
     )
-    group.add_argument("--format", choices=FORMATS, help="default: the output's suffix, or png")
+    group.add_argument(
+        "--format",
+        choices=ALL_FORMATS,
+        help="default: the output's suffix, or png for a picture and a format with alpha for a clip",
+    )
     group.add_argument(
         "--bits", type=int, choices=(8, 16), help="16 needs png or tiff (default: the picture's)"
     )
@@ -80,6 +91,25 @@ def _add_guidance_flags(parser: argparse.ArgumentParser) -> None:
         choices=MATERIALS,
         default="auto",
         help="solid keeps all but the very edge opaque; see-through mattes all of it, for glass",
+    )
+
+
+def _add_clip_flags(parser: argparse.ArgumentParser) -> None:
+    about = (
+        "Guidance on one frame is followed through the clip. "
+        "--mask may also be a folder or a clip with a mask for every frame."
+    )
+    group = parser.add_argument_group("clips", about)
+    group.add_argument(
+        "--sequence",
+        action="store_true",
+        help="the folder holds the frames of one clip. Writes OUTPUT/<frame>.png, also of a video",
+    )
+    group.add_argument(
+        "--frame", type=int, metavar="N", help="the frame that P belongs to, from 0 (the default)"
+    )
+    group.add_argument(
+        "--fps", type=float, metavar="RATE", help=f"of a folder of frames (default: {RATE})"
     )
 
 

@@ -1,66 +1,71 @@
-"""Matching the command line's pictures with their guidance and outputs, before any is touched."""
+"""Matching the command line's pictures and clips with their guidance and outputs."""
 
 import os
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..io.encoders import FORMATS, format_of
-from ..io.names import by_stem, stem_key
+from ..io.clip_reading import VIDEO_SUFFIXES, is_clip, open_clip
+from ..io.names import by_stem, list_files, stem_key
 from ..io.pictures import SUFFIXES, list_pictures
-from ..selection.layers import MOST_LAYERS
-
-Guides = dict[str, Path]
-"""Files or folders, by the flag that named them."""
+from .guide_files import Guides, guides_of_only_clip, matched
+from .outputs import Outputs, frame_files
 
 
 @dataclass(frozen=True)
 class Job:
     image: Path
+    """A picture, a clip, or a folder of frames."""
     guides: Guides
-    """A folder here has no file for this picture."""
+    """One that does not exist was looked for in a folder. A folder has a file for each frame."""
     outputs: tuple[Path, ...]
-    """One file or, for layers, as many as there might be."""
+    """One file or folder or, for layers, as many files as there might be."""
+    is_clip: bool = False
+    frame_suffix: str = ""
+    """Of the files in the output, if that is a folder."""
+
+    @property
+    def has_every_mask(self) -> bool:
+        mask = self.guides.get("mask")
+        return mask is not None and (mask.is_dir() or is_clip(mask))
+
+    @property
+    def is_followed(self) -> bool:
+        is_runnable = all(path.exists() for path in self.guides.values())
+        return self.is_clip and is_runnable and not self.has_every_mask
+
+    def targets(self) -> list[Path]:
+        """The outputs, with a folder that exists replaced by the frames that belong in it."""
+        if self.frame_suffix and self.outputs[0].is_dir():
+            with suppress(InputError):  # running the job will say what is wrong
+                return frame_files(open_clip(self.image), self.outputs[0], self.frame_suffix)
+        return list(self.outputs)
+
+    def is_done(self) -> bool:
+        if self.frame_suffix:
+            return all(path.is_file() for path in self.targets())
+        return self.outputs[0].exists()
 
 
-def output_format(images: Path, output: Path, chosen: str | None) -> str:
-    """As `--format` or the output's suffix says."""
-    if not _names_a_file(output):
-        return chosen or "png"
-    if images.is_dir():
-        raise InputError(f"-o {output} names one file, but {images} is a folder. Name a folder.")
-    if not (name := format_of(output.suffix)):
-        raise InputError(f"-o {output} must end in one of {', '.join(FORMATS)}.")
-    if chosen not in (None, name):
-        raise InputError(f"-o {output} is not a {chosen} file, which --format asks for.")
-    return name
-
-
-def plan_jobs(
-    images: Path, output: Path, guides: Guides, *, suffix: str, layers: bool, recursive: bool
-) -> list[Job]:
+def plan_jobs(images: Path, outputs: Outputs, guides: Guides, *, recursive: bool) -> list[Job]:
     """Refuses any plan in which an output would replace another."""
     for path in (images, *guides.values()):
         if not path.exists():
             raise InputError(f"{path} does not exist.")
+    if outputs.sequence or not (images.is_dir() or recursive):
+        return [_only_job(images, outputs, guides)]
+    if outputs.is_file:
+        raise InputError(
+            f"-o {outputs.path} names one file, but {images} is a folder. Name a folder or, if "
+            "it holds the frames of one clip, add --sequence."
+        )
     jobs = []
-    for place in _places(images, [output, *guides.values()]) if recursive else [Path()]:
-        pictures = by_stem(list_pictures(images / place) if images.is_dir() else [images])
-        matches = {kind: _matches(path, place, kind, pictures) for kind, path in guides.items()}
-        for key, path in pictures.items():
-            file = output if _names_a_file(output) else output / place / f"{path.stem}{suffix}"
-            own = {kind: matches[kind].get(key, guides[kind]) for kind in guides}
-            jobs.append(Job(path, own, _outputs(file, layers)))
+    for place in _places(images, [outputs.path, *guides.values()]) if recursive else [Path()]:
+        files = list_files(images / place, SUFFIXES | VIDEO_SUFFIXES)
+        jobs += _jobs(files, place, outputs, guides)
     return jobs
-
-
-def refuse_to_replace_inputs(jobs: list[Job], background: Path | None) -> None:
-    paths = {background, *(path for job in jobs for path in (job.image, *job.guides.values()))}
-    inputs = {_identity(path) for path in paths if path}
-    for target in (target for job in jobs for target in job.outputs):
-        if target.exists() and _identity(target) in inputs:
-            raise InputError(f"{target} is one of the inputs. Choose another output.")
 
 
 def passed_over(images: Path, jobs: list[Job], apart: list[Path], recursive: bool) -> list[Path]:
@@ -68,10 +73,43 @@ def passed_over(images: Path, jobs: list[Job], apart: list[Path], recursive: boo
     if not images.is_dir():
         return []
     folders = [images / place for place in (_places(images, apart) if recursive else [Path()])]
-    paths = {path for job in jobs for path in (job.image, *job.guides.values(), *job.outputs)}
+    paths = inputs_of(jobs) | {path for job in jobs for path in job.outputs}
     used = {path.resolve() for path in (*paths, *folders, *apart)}
     visible = (path for folder in folders for path in folder.iterdir() if path.name[0] != ".")
     return sorted(path for path in visible if path.resolve() not in used)
+
+
+def inputs_of(jobs: list[Job]) -> set[Path]:
+    paths = {path for job in jobs for path in (job.image, *job.guides.values())}
+    of_clips = {path for job in jobs if job.is_clip for path in (job.image, *job.guides.values())}
+    return paths.union(*(list_pictures(path) for path in of_clips if path.is_dir()))
+
+
+def _only_job(image: Path, outputs: Outputs, guides: Guides) -> Job:
+    if image.is_dir():
+        by_stem(list_pictures(image))  # refuses namesakes
+    elif not is_clip(image):
+        if outputs.sequence:
+            raise InputError(f"--sequence needs a folder of frames or a clip, not {image}.")
+        return _jobs([image], Path(), outputs, guides)[0]
+    output, suffix = outputs.of_clip(image, Path())
+    return Job(image, guides_of_only_clip(image, guides), (output,), True, suffix)
+
+
+def _jobs(files: list[Path], place: Path, outputs: Outputs, guides: Guides) -> list[Job]:
+    """A clip may have a picture's name, as in a phone's live photo."""
+    clips = by_stem([path for path in files if is_clip(path)])
+    pictures = by_stem([path for path in files if clips.get(stem_key(path)) != path])
+    jobs = [
+        Job(picture, own, outputs.of_picture(picture, place))
+        for picture, own in matched(pictures, guides, place, are_clips=False)
+    ]
+    for clip, own in matched(clips, guides, place, are_clips=True):
+        output, suffix = outputs.of_clip(clip, place)
+        if stem_key(clip) in pictures and output.suffix == outputs.picture_suffix:
+            by_stem([pictures[stem_key(clip)], clip])  # refuses them
+        jobs.append(Job(clip, own, (output,), True, suffix))
+    return jobs
 
 
 def _places(images: Path, apart: list[Path]) -> Iterator[Path]:
@@ -86,26 +124,3 @@ def _places(images: Path, apart: list[Path]) -> Iterator[Path]:
             if name[0] != "." and Path(folder, name).resolve() not in left_out
         )
         yield Path(folder).relative_to(images)
-
-
-def _matches(guide: Path, place: Path, kind: str, keys: Container[str]) -> dict[str, Path]:
-    if not guide.is_dir():
-        return {}
-    folder = guide / place
-    files = folder.glob("*.[jJ][sS][oO][nN]") if kind == "clicks" else list_pictures(folder)
-    return by_stem([path for path in files if stem_key(path) in keys])
-
-
-def _outputs(file: Path, layers: bool) -> tuple[Path, ...]:
-    if not layers:
-        return (file,)
-    return tuple(file.with_stem(f"{file.stem}-{n + 1}") for n in range(MOST_LAYERS))
-
-
-def _names_a_file(output: Path) -> bool:
-    return not output.is_dir() and output.suffix.lower() in SUFFIXES
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino

@@ -31,15 +31,22 @@ def read_label(
     Given the `photo` that is labelled, a copy of it is not taken for a label. `invert` swaps subject
     and background. With None, a mask that seems to need that is refused.
     """
+    return label_in(read_picture(path), str(path), kind, photo, invert=invert)
+
+
+def label_in(
+    file: Picture, name: str, kind: Kind, photo: Picture | None, *, invert: bool | None
+) -> Bytes:
+    """`read_label` for what was read already, such as a frame of a video."""
     try:
-        label = _full_range(_plane(read_picture(path), kind, photo), kind)
+        label = _full_range(_plane(file, kind, photo), kind)
         if invert is None and kind == "mask" and _seems_inverted(label):
             raise Unclear(
                 "is white along the top and sides, so its subject may be the black part. "
                 "Add --invert if it is, or --no-invert if the subject is white."
             )
     except Unclear as cause:
-        raise InputError(f"{path} {cause}") from None
+        raise InputError(f"{name} {cause}") from None
     return 255 - label if invert else label
 
 

@@ -1,9 +1,16 @@
 """Matching files by their names, whatever their suffixes."""
 
 import unicodedata
+from collections.abc import Container
 from pathlib import Path
 
 from ..errors import InputError
+
+
+def list_files(folder: Path, suffixes: Container[str], pattern: str = "*") -> list[Path]:
+    """Without hidden ones, such as macOS's `._name.jpg`."""
+    visible = (path for path in folder.glob(pattern) if not path.name.startswith("."))
+    return sorted(path for path in visible if path.suffix.lower() in suffixes and path.is_file())
 
 
 def by_stem(paths: list[Path]) -> dict[str, Path]:

@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, ImageCms
 from ..errors import InputError
 from ..ops.inputs import check_size
 from . import deep, tiff
+from .names import list_files
 
 SUFFIXES = frozenset(
     ".png .apng .jpg .jpeg .jpe .jfif .mpo .jp2 .webp .avif .tif .tiff .bmp .gif .tga .ppm .pgm .pbm".split()  # noqa: SIM905
@@ -54,12 +55,7 @@ def as_floats(samples: Samples) -> torch.Tensor:
 
 
 def list_pictures(folder: Path, pattern: str = "*") -> list[Path]:
-    """The picture files in a folder, without hidden ones such as macOS's `._name.jpg`."""
-    return sorted(
-        path
-        for path in folder.glob(pattern)
-        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
-    )
+    return list_files(folder, SUFFIXES, pattern)
 
 
 def read_picture(path: Path) -> Picture:
@@ -70,7 +66,7 @@ def read_picture(path: Path) -> Picture:
         raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise InputError(f"{path} is too large. Reduce it. {error}") from error
-    except (OSError, SyntaxError, ValueError, EOFError, ImageCms.PyCMSError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, IndexError, ImageCms.PyCMSError) as error:
         raise InputError(f"{path} cannot be read as a picture: {error}") from error
 
 

@@ -26,7 +26,8 @@ from scenes import (
 
 from comfyui_fgi_matting import cut_out
 from comfyui_fgi_matting.cli import main
-from comfyui_fgi_matting.io.pictures import read_picture
+from comfyui_fgi_matting.io.cutouts import write_cutout
+from comfyui_fgi_matting.io.pictures import Picture, as_floats, read_picture
 
 IMAGE, ALPHA, TRIMAP = disc()
 
@@ -271,7 +272,11 @@ def test_a_black_on_white_mask_needs_invert(run, tmp_path):
     assert "--invert needs" in run("disc.png", "--invert", status=2)
 
 
-def test_pictures_that_cannot_be_done_are_named_and_the_rest_are_done(run, tmp_path, monkeypatch):
+@pytest.mark.parametrize("most_overlapped", [IMAGE[..., 0].numel(), 2**25])
+def test_pictures_that_cannot_be_done_are_named_and_the_rest_are_done(
+    run, tmp_path, monkeypatch, most_overlapped
+):
+    monkeypatch.setattr("comfyui_fgi_matting.cli.overlap.MOST_PIXELS", most_overlapped)
     write(tmp_path / "in" / "a.png", IMAGE.repeat(1, 2, 2, 1))
     write(tmp_path / "in" / "b.png", IMAGE)
     (tmp_path / "in" / "b.HEIC").touch()
@@ -311,6 +316,13 @@ def test_the_cut_out_is_the_same_file_whatever_was_erased(run, tmp_path, mode):
         files.append((tmp_path / "out" / f"{index}.png").read_bytes())
     assert files[0] == files[1]
     assert alpha_of("0")[0, 60, [60, 80]].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_png_of_several_strips_is_exact(tmp_path, dtype):
+    samples = np.random.default_rng(0).integers(1, np.iinfo(dtype).max, (700, 400, 4), dtype)
+    write_cutout(tmp_path / "a.png", as_floats(samples)[0], Picture(samples))
+    assert np.array_equal(read_picture(tmp_path / "a.png").samples, samples)
 
 
 def test_a_mistyped_sam_folder_is_an_error(run):
