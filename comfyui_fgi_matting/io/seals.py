@@ -5,6 +5,7 @@ import os
 import struct
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from .clip import Clip
 from .cutouts import BLANK, NOTE
@@ -18,6 +19,8 @@ HEADERS = {
     ".webp": struct.pack("<4sI", b"fgim", LENGTH),
 }
 """Of what each format's readers skip: a free box, a Void element and an unknown chunk."""
+SEGMENT = bytes.fromhex("18538067 01")
+"""Its ID, and the sign that 7 bytes of length follow."""
 BLOCK = 2**20
 
 
@@ -27,10 +30,7 @@ def seal(path: Path, source: Clip) -> None:
     with path.open("r+b", buffering=0) as file:
         file.seek(0, os.SEEK_END)
         file.write(HEADERS[suffix] + NOTE + BLANK)
-        if suffix == ".webp":
-            length = file.tell() - 8
-            file.seek(4)
-            file.write(struct.pack("<I", length))
+        _enclose(file, suffix)
         file.seek(-len(BLANK), os.SEEK_END)
         file.write(_digest(path, source))
 
@@ -43,6 +43,18 @@ def is_sealed_for(path: Path, source: Clip) -> bool:
         file.seek(-LENGTH, os.SEEK_END)
         ending = file.read()
     return ending.startswith(NOTE) and ending == NOTE + _digest(path, source)
+
+
+def _enclose(file: BinaryIO, suffix: str) -> None:
+    """Grow the part that must reach the file's end: a WebP's RIFF chunk, or a WebM's Segment."""
+    end = file.tell()
+    if suffix == ".webp":
+        file.seek(4)
+        file.write(struct.pack("<I", end - 8))
+    elif suffix == ".webm":
+        file.seek(0)
+        place = file.seek(file.read(256).index(SEGMENT) + len(SEGMENT))
+        file.write((end - place - 7).to_bytes(7, "big"))
 
 
 def _digest(path: Path, source: Clip) -> bytes:

@@ -1,4 +1,5 @@
 import json
+from contextlib import contextmanager
 from fractions import Fraction
 
 import av
@@ -56,6 +57,16 @@ def folder_of(folder, frames, names=("f8", "f9", "f10")):
         write(folder / f"{name}.png", frame)
 
 
+@contextmanager
+def ffmpeg_warnings():
+    av.logging.set_level(av.logging.WARNING)
+    try:
+        with av.logging.Capture() as messages:
+            yield messages
+    finally:
+        av.logging.set_level(None)
+
+
 def frames_in(path):
     return torch.stack(list(open_clip(path)))
 
@@ -84,8 +95,9 @@ def test_a_video_keeps_its_timing_rotation_and_sound_and_only_it_replaces_its_re
     assert error(frames_in(name)[..., -1], ALPHAS) < 0.01
     assert [round(1000 * time * result.tick) for time in result.times[:3]] == TIMES
     if name != "a.webp":
-        with av.open(name) as container:
+        with ffmpeg_warnings() as warnings, av.open(name) as container:
             assert max(frame.to_ndarray().max() for frame in container.decode(audio=0)) > 0.4
+        assert not warnings
 
     before = (tmp_path / name).read_bytes()
     film(tmp_path / "other" / "walk.mp4", FRAMES.flip(0))
