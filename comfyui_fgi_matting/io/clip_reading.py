@@ -21,6 +21,7 @@ ANIMATION_SUFFIXES = frozenset({".gif", ".webp", ".png", ".apng"})
 UNREADABLE = (OSError, SyntaxError, ValueError, EOFError, IndexError, Image.DecompressionBombError)
 SHORTEST_DELAY, USUAL_DELAY = 10, 100
 """Milliseconds. Browsers show a frame of the first or less for the second."""
+MOST_PADDING = 2**16
 
 
 def is_clip(path: Path) -> bool:
@@ -82,6 +83,8 @@ def _open_animation(path: Path) -> Clip:
         delay = round(image.info.get("duration", 0))
         delays.append(delay if delay > SHORTEST_DELAY else USUAL_DELAY)
         is_opaque &= np.array(image.getchannel("A")).min() == 255
+    if path.suffix.lower() == ".gif" and _lacks_trailer(path):
+        raise damaged(path, "its end is missing")
     repeats = image.info.get("loop")
     # A GIF counts the runs after the first, and the others count them all.
     plays = 1 if repeats is None else repeats and repeats + (path.suffix.lower() == ".gif")
@@ -92,6 +95,14 @@ def _open_animation(path: Path) -> Clip:
 
     times = [0, *accumulate(delays)]
     return Clip(path, (image.height, image.width), Fraction(1, 1000), times, read, plays=plays)
+
+
+def _lacks_trailer(gif: Path) -> bool:
+    """Pillow takes a GIF that was cut between two frames, on a zero, for a shorter one."""
+    with gif.open("rb") as file:
+        file.seek(max(0, gif.stat().st_size - MOST_PADDING))
+        ending = file.read()
+    return ending.endswith(b"\0") and not ending.rstrip(b"\0").endswith(b";")
 
 
 def _pages(path: Path) -> Iterator[Image.Image]:

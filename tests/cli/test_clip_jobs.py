@@ -155,9 +155,10 @@ def test_a_folders_clips_are_clips_and_its_pictures_are_not(run, tmp_path):
     write(tmp_path / "in" / "live.jpg", FRAMES[0])
     write(tmp_path / "guides" / "still.png", ALPHAS[0])
     write(tmp_path / "in" / "still.png", FRAMES[0])
-    for name in ("a.gif", "b.png", "c.webp", "short.gif"):
+    for name in ("a.gif", "b.png", "c.webp"):
         animate(tmp_path / "in" / name)
-    (tmp_path / "in" / "short.gif").write_bytes((tmp_path / "in" / "a.gif").read_bytes()[:-60])
+    gif = (tmp_path / "in" / "a.gif").read_bytes()
+    (tmp_path / "in" / "short.gif").write_bytes(gif[: gif.rindex(b"\x21\xf9\x04")])  # a frame less
     (tmp_path / "in" / "cut.mp4").write_bytes(whole[: -len(whole) // 4])
     for name in ("live", "a", "b", "c", "short", "cut"):
         folder_of(tmp_path / "guides" / name, ALPHAS.round())
