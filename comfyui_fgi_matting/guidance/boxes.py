@@ -19,6 +19,10 @@ class Box(NamedTuple):
     bottom: float
 
 
+class DrawnBoxes(list[list[dict[str, int]]]):
+    """Each frame's. Unlike a detector's, an empty list here does not say that there is no subject."""
+
+
 def parse_boxes(value: Any) -> list[list[Box]] | None:
     """Each frame's boxes, from one box, a list of them, or a list for each frame.
 

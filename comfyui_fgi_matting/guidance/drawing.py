@@ -38,8 +38,8 @@ def draw_guidance(
     """Guidance [B,H,W] at the image's size: `guidance`, the two masks, the clicks, then `marks`.
 
     Later ones win. `positive` and `negative` are clicks on and off the subject, as (x, y) in pixels.
-    `marks` is the editor's JSON, or the command's; those made on another picture are left out. The
-    result has one frame, which `matte` reuses, unless one of the masks has more.
+    `marks` is the editor's JSON, or the command's; those of another picture or frame are left out.
+    The result has one frame, which `matte` reuses, unless one of the masks has more.
     """
     images = as_unread_images(image)
     given = {
@@ -55,7 +55,7 @@ def draw_guidance(
     drawn = [
         *clicks_at(positive, "subject", size, "`positive`"),
         *clicks_at(negative, "background", size, "`negative`"),
-        *(marks_on(images[0], marks) if isinstance(marks, str) else marks),
+        *(marks_in(images[:1], marks) if isinstance(marks, str) else marks),
     ]
     codes = torch.from_numpy(rasterised(drawn, size)).to(images.device)
     result = torch.empty((count, *size), dtype=torch.float32, device=images.device)
@@ -77,6 +77,14 @@ def marks_on(picture: Tensor, text: str) -> list[Mark]:
         logging.warning("FGI Matting: the marks were made on another picture, and are left out.")
         return []
     return marks
+
+
+def marks_in(images: Tensor, text: str) -> list[Mark]:
+    """Like `marks_on` for a [B,H,W,C] batch, less the marks on frames that it does not have."""
+    marks = marks_on(images[0], text)
+    if lost := sorted({mark.frame for mark in marks if mark.frame >= len(images)}):
+        logging.warning("FGI Matting: there are no frames %s, so their marks are left out.", lost)
+    return [mark for mark in marks if mark.frame < len(images)]
 
 
 def with_reopened(masks: Tensor, guidance: Tensor | None) -> Tensor:

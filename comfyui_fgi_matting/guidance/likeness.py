@@ -16,12 +16,17 @@ MOST_DIFFERENT = 0.22
 
 def likeness(picture: Tensor) -> str:
     """Where an [H,W,C] picture gets darker (0) or brighter (2) from cell to cell, or neither (1)."""
-    step = max(1, min(picture.shape[:2]) // (CELLS * SAMPLES))
-    grey = colours(picture[step // 2 :: step, step // 2 :: step]).mean(2).cpu()
+    grey = colours(sampled(picture)).mean(2).cpu()
     cells = resized(grey, (CELLS, CELLS))
     steps = torch.cat([cells.diff(dim=axis).flatten() for axis in (0, 1)])
     signs = steps.sign() * (steps.abs() > LEVEL * steps.abs().mean() + 1e-3)
     return "".join(map(str, (signs + 1).nan_to_num(1).int().tolist()))
+
+
+def sampled(picture: Tensor) -> Tensor:
+    """A view of enough of its pixels to know it by."""
+    step = max(1, min(picture.shape[:2]) // (CELLS * SAMPLES))
+    return picture[step // 2 :: step, step // 2 :: step]
 
 
 def are_alike(first: str, second: str) -> bool:

@@ -32,6 +32,7 @@ VERSION_2 = (
     '{"version":2,"width":80,"height":60,"picture":"","marks":[{"label":"subject","box":[4,8,40.2,50]},'
     '{"label":"subject","click":[20.5,40.5],"frame":7}]}'
 )
+ON_FIRST_FRAME = VERSION_2.replace(',"frame":7', "")
 
 
 def test_later_marks_win_and_the_eraser_uncovers_incoming_guidance():
@@ -52,11 +53,12 @@ def test_boxes_are_handed_on_and_not_drawn_and_frames_are_kept():
     assert drawn_boxes(marks) == [{"x": 8, "y": 16, "width": 73, "height": 84}]
     assert np.argwhere(rasterised(marks, (120, 160))).tolist() == [[81, 41]]
     assert [mark.frame for mark in marks] == [0, 7]
+    assert (draw_guidance(torch.zeros(*SIZE, 3), VERSION_2) == 0.5).all()
 
 
 def test_marks_keep_to_their_picture_at_any_size_or_exposure(caplog):
     photo = read(ASTRONAUT)
-    text = VERSION_2.replace('""', f'"{likeness(photo)}"')
+    text = ON_FIRST_FRAME.replace('""', f'"{likeness(photo)}"')
     for same in (resized(photo, (97, 130)), 0.7 * photo**0.7):
         assert (draw_guidance(same, text) == 1).any()
     assert not caplog.text
@@ -67,7 +69,7 @@ def test_marks_keep_to_their_picture_at_any_size_or_exposure(caplog):
 
 def test_a_stored_likeness_keeps_its_meaning():
     """Brighter to the right, and level downwards."""
-    text = VERSION_2.replace('""', f'"{"1" * 90}{"2" * 90}"')
+    text = ON_FIRST_FRAME.replace('""', f'"{"1" * 90}{"2" * 90}"')
     ramp = torch.linspace(0, 1, 80)[:, None].expand(60, 80, 3)
     assert (draw_guidance(ramp, text) == 1).any()
 
