@@ -8,11 +8,14 @@ from .find_subject import FindSubject
 from .finish import FINISHING_NODES
 from .held import FGIHeldInput
 from .live import FGILivePreview, FGILiveReduce
+from .live_frames import FGILiveFrame, FGILiveFrames, FGILiveMarks
+from .live_video import FGILiveClipFrame
 from .load_mask import FGILoadMask
 from .loader import LoadFGIModel
 from .matte import FGIMatte
 from .setup import install_samples, register_folders
 from .trimap import TrimapFromMask
+from .video import FGIVideoMatte
 
 
 class Extension(ComfyExtension):
@@ -29,9 +32,14 @@ class Extension(ComfyExtension):
             TrimapFromMask,
             FindSubject,
             FGIMatte,
+            FGIVideoMatte,
             ComposeForeground,
             *FINISHING_NODES,
             FGIHeldInput,
             FGILiveReduce,
             FGILivePreview,
+            FGILiveFrames,
+            FGILiveFrame,
+            FGILiveMarks,
+            FGILiveClipFrame,
         ]

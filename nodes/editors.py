@@ -1,32 +1,73 @@
 """The two nodes that carry the editor. They differ in their first tool and in what can be wired in."""
 
+import logging
 from typing import Any
 
 from comfy_api.latest import io
+from server import PromptServer
 from torch import Tensor
 
-from ..comfyui_fgi_matting.guidance.boxes import drawn_boxes
-from ..comfyui_fgi_matting.guidance.drawing import draw_guidance, marks_on
-from ..comfyui_fgi_matting.guidance.marks import coordinates, parse_coordinates
+from ..comfyui_fgi_matting.guidance.batches import check_reuse, draw_on_each, marks_for
+from ..comfyui_fgi_matting.guidance.boxes import DrawnBoxes, drawn_boxes
+from ..comfyui_fgi_matting.guidance.drawing import marks_in
+from ..comfyui_fgi_matting.guidance.marks import Mark, coordinates, parse_coordinates
 from ..comfyui_fgi_matting.ops.inputs import as_unread_images
 from ..comfyui_fgi_matting.ops.resample import size_of
-from .held import hold
+from .held import LIVE_PREFIX, hold, kept_with
 from .host import CATEGORY, GUIDANCE_TOOLTIP, aliases, progress_bar
+
+
+def marks_input(first_tool: str) -> io.Input:
+    return io.String.Input(
+        "marks",
+        default="",
+        tooltip="Click or paint on the picture.",
+        extra_dict={"widgetType": "FGI_MARKS", "firstTool": first_tool},
+    )
+
+
+def wired_clicks(images: Tensor, positive: str | None, negative: str | None) -> list[Mark]:
+    """They belong to the first frame, which is the one that a points editor shows."""
+    size = size_of(images[0])
+    return [
+        *parse_coordinates(positive or "", "subject", size, "`positive_coords`"),
+        *parse_coordinates(negative or "", "background", size, "`negative_coords`"),
+    ]
 
 
 def _editor_inputs(first_tool: str) -> list[io.Input]:
     return [
-        io.Image.Input("image", tooltip="The picture to mark. The marks apply to every frame."),
-        io.String.Input(
-            "marks",
-            default="",
-            tooltip="Click or paint on the picture.",
-            extra_dict={"widgetType": "FGI_MARKS", "firstTool": first_tool},
-        ),
+        io.Image.Input("image", tooltip="The picture to mark, or a batch to mark one by one."),
+        marks_input(first_tool),
         io.Mask.Input(
             "guidance", optional=True, tooltip="Earlier guidance. Marks here win over it."
         ),
     ]
+
+
+def _drawn(
+    node_id: str, images: Tensor, marks: list[Mark], **masks: Tensor | None
+) -> tuple[Tensor, Any]:
+    """The guidance and the boxes."""
+    check_reuse(images, masks.get("guidance"))
+    each = list(map(marks_for(images, marks), range(len(images))))
+    if marks and (unmarked := each.count([])):
+        text = (
+            f"{unmarked} of {len(each)} frames differ from the marked ones, and get no marks. "
+            "To follow marks through a clip, use FGI Video Matte."
+        )
+        logging.warning("FGI Matting: %s", text)
+        PromptServer.instance.send_progress_text(text, node_id, PromptServer.instance.client_id)
+    boxes = DrawnBoxes(map(drawn_boxes, each))
+    shared = all(own == boxes[0] for own in boxes)
+    # An empty list would say that there is no subject.
+    return draw_on_each(images, each, progress_bar(), **masks), boxes[
+        0
+    ] or None if shared else boxes
+
+
+def _held(node_id: str, result: Tensor, image: Tensor, **others: Any) -> dict[str, Any] | None:
+    return None if node_id.startswith(LIVE_PREFIX) else kept_with(result, hold(image, **others))
 
 
 def _boxes_output() -> io.Output:
@@ -72,23 +113,19 @@ class ClickGuidance(io.ComfyNode):
         positive_coords: str | None = None,
         negative_coords: str | None = None,
     ) -> io.NodeOutput:
-        picture = as_unread_images(image)[0]
-        size = size_of(picture)
-        clicks = [
-            *parse_coordinates(positive_coords or "", "subject", size, "`positive_coords`"),
-            *parse_coordinates(negative_coords or "", "background", size, "`negative_coords`"),
-            *marks_on(picture, marks),
-        ]
-        drawn = draw_guidance(image, clicks, guidance, progress=progress_bar())
+        images, node_id = as_unread_images(image), cls.hidden.unique_id
+        made = [*wired_clicks(images, positive_coords, negative_coords), *marks_in(images, marks)]
+        drawn, boxes = _drawn(node_id, images, made, guidance=guidance)
+        first = marks_for(images, made)(0)
         return io.NodeOutput(
             drawn,
-            coordinates(clicks, "subject"),
-            coordinates(clicks, "background"),
-            drawn_boxes(clicks) or None,  # an empty list would say that there is no subject
-            ui=hold(
-                cls.hidden.unique_id,
+            coordinates(first, "subject"),
+            coordinates(first, "background"),
+            boxes,
+            ui=_held(
+                node_id,
                 drawn,
-                image,
+                images,
                 guidance=guidance,
                 positive_coords=positive_coords,
                 negative_coords=negative_coords,
@@ -117,7 +154,6 @@ class ScribbleGuidance(io.ComfyNode):
 
     @classmethod
     def execute(cls, image: Tensor, marks: str, **masks: Any) -> io.NodeOutput:
-        own = marks_on(as_unread_images(image)[0], marks)
-        drawn = draw_guidance(image, own, **masks, progress=progress_bar())
-        held = hold(cls.hidden.unique_id, drawn, image, **masks)
-        return io.NodeOutput(drawn, drawn_boxes(own) or None, ui=held)
+        images, node_id = as_unread_images(image), cls.hidden.unique_id
+        drawn, boxes = _drawn(node_id, images, marks_in(images, marks), **masks)
+        return io.NodeOutput(drawn, boxes, ui=_held(node_id, drawn, images, **masks))

@@ -1,10 +1,16 @@
+from functools import partial
 from typing import Any
 
+import torch
 from comfy.model_patcher import ModelPatcher
 from comfy_api.latest import io
 from torch import Tensor
 
+from ..comfyui_fgi_matting.guidance.batches import check_reuse
+from ..comfyui_fgi_matting.guidance.boxes import DrawnBoxes
 from ..comfyui_fgi_matting.guidance.drawing import with_reopened
+from ..comfyui_fgi_matting.ops.inputs import as_masks, batch_size, frame
+from ..comfyui_fgi_matting.ops.progress import part_of
 from ..comfyui_fgi_matting.selection.backbones import SAM
 from ..comfyui_fgi_matting.selection.finder import WORKING_BYTES
 from ..comfyui_fgi_matting.selection.subject import guidance_around, subject_mask
@@ -81,25 +87,26 @@ class FindSubject(io.ComfyNode):
         model: ModelPatcher | None = None,
         layers: bool = False,
     ) -> io.NodeOutput:
+        check_reuse(image, guidance)
         model = model or built_in()
         if sam_model == WITHOUT_SAM:
             finder = None
             make_ready(model)
         else:
-            # The editor's jobs forbid it, unless the user has clicked.
-            may_download = (cls.hidden.extra_pnginfo or {}).get("fgi_may_download", True)
-            patcher = ready_finder(may_download)
+            patcher = ready_finder(cls.hidden.extra_pnginfo)
             finder = patcher.model
             make_ready(model, patcher, extra_bytes=WORKING_BYTES)
+        find, bar = partial(subject_mask, model.model, finder=finder), progress_bar()
         with inputs_named(boxes="bboxes"):
-            masks = subject_mask(
-                model.model,
-                image,
-                guidance,
-                boxes=bboxes,
-                finder=finder,
-                layers=layers,
-                progress=progress_bar(),
-            )
+            if isinstance(bboxes, DrawnBoxes) and not layers:
+                guides = None if guidance is None else as_masks(guidance, "guidance")
+                count = batch_size(image=image, guidance=guides, boxes=torch.arange(len(bboxes)))
+                masks = image.new_empty((count, *image.shape[1:3]), dtype=torch.float32)
+                for n, boxes in enumerate(bboxes):
+                    guide = None if guides is None else frame(guides, n)
+                    report = part_of(bar, n, count)
+                    [masks[n]] = find(frame(image, n), guide, boxes=boxes or None, progress=report)
+            else:
+                masks = find(image, guidance, boxes=bboxes, layers=layers, progress=bar)
         trimaps = with_reopened(guidance_around(masks, guidance), guidance)
         return io.NodeOutput(handed_on(trimaps), handed_on(masks))

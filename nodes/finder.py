@@ -1,7 +1,8 @@
-"""The finder as ComfyUI keeps it: downloaded in plain sight, and loaded once."""
+"""The finder and the tracker as ComfyUI keeps them: downloaded in plain sight, and loaded once."""
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import folder_paths
 from comfy import model_management
@@ -14,21 +15,32 @@ from ..comfyui_fgi_matting.network.finder.weights import SHIPPED_FINDER
 from ..comfyui_fgi_matting.ops.devices import choose_dtype
 from ..comfyui_fgi_matting.selection.backbones import Published
 from ..comfyui_fgi_matting.selection.download import MEGABYTES, download, missing_models
-from ..comfyui_fgi_matting.selection.finder import finder_from
+from ..comfyui_fgi_matting.selection.finder import Finder, finder_from
+from ..comfyui_fgi_matting.selection.tracker import Tracker
 from .host import managed, progress_bar
 from .setup import SAM_FOLDER
 
 MODELS = "SAM 2.1 and DINOv2"
 
 
-def ready_finder(may_download: bool) -> ModelPatcher:
+def ready_finder(extra_pnginfo: dict[str, Any] | None) -> ModelPatcher:
+    _fetch_missing(extra_pnginfo)
+    return _finder()
+
+
+def ready_tracker(extra_pnginfo: dict[str, Any] | None) -> ModelPatcher:
+    _fetch_missing(extra_pnginfo)
+    return _tracker()
+
+
+def _fetch_missing(extra_pnginfo: dict[str, Any] | None) -> None:
     if missing := missing_models(_folders()):
-        if not may_download:
+        # The editor's jobs forbid it, unless the user has clicked.
+        if not (extra_pnginfo or {}).get("fgi_may_download", True):
             raise InputError(
                 f"Mark the picture or press Run, to download {MODELS} ({MEGABYTES} MB)."
             )
         _download(missing)
-    return _loaded()
 
 
 def _folders() -> list[Path]:
@@ -56,8 +68,17 @@ def _download(models: list[Published]) -> None:
 
 
 @cache
-def _loaded() -> ModelPatcher:
+def _finder() -> ModelPatcher:
     """Kept between runs, and with it the picture's features."""
+    return managed(_read_finder())
+
+
+@cache
+def _tracker() -> ModelPatcher:
+    """With a finder of its own, as ComfyUI would move shared weights from under the other's feet."""
+    return managed(Tracker(_read_finder(), _folders()))
+
+
+def _read_finder() -> Finder:
     dtype = choose_dtype(model_management.get_torch_device())
-    finder = finder_from(_folders(), SHIPPED_FINDER, dtype)
-    return managed(finder.to(model_management.unet_offload_device()))
+    return finder_from(_folders(), SHIPPED_FINDER, dtype).to(model_management.unet_offload_device())

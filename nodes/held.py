@@ -7,14 +7,15 @@ so that no sampler can run again, whatever has left ComfyUI's cache.
 import secrets
 import weakref
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from comfy_api.latest import io
+from comfy_execution.utils import get_executing_context
+from server import PromptServer
 from torch import Tensor
 
 from ..comfyui_fgi_matting.errors import InputError
-from ..comfyui_fgi_matting.ops.inputs import as_masks, as_unread_images
 from .host import CATEGORY
 
 LIVE_PREFIX = "fgi-live-"
@@ -24,7 +25,8 @@ MOST_RECENT, MOST_RECENT_BYTES = 16, 2**30
 @dataclass
 class Held:
     inputs: dict[str, Any]
-    """Of batches, the first frames."""
+    """The tensors that ComfyUI passed, and no copies of them."""
+    token: str = field(default_factory=lambda: secrets.token_hex(8))
 
     @property
     def nbytes(self) -> int:
@@ -35,26 +37,28 @@ _by_token: weakref.WeakValueDictionary[str, Held] = weakref.WeakValueDictionary(
 _recent: deque[Held] = deque(maxlen=MOST_RECENT)
 
 
-def hold(
-    node_id: str, result: Tensor, image: Tensor, **others: Tensor | str | None
-) -> dict[str, list[str]] | None:
-    """Keep an editor's inputs, and return the UI message that tells it their token."""
-    if node_id.startswith(LIVE_PREFIX):
-        return None
-    held = Held({"image": _first(as_unread_images(image))})
-    for name, value in others.items():
-        held.inputs[name] = _first(as_masks(value, name)) if isinstance(value, Tensor) else value
-    _by_token[token := secrets.token_hex(8)] = held
-    # While ComfyUI caches the result, it repeats this token and does not run the editor again.
-    weakref.finalize(result, lambda _: None, held)
+def hold(image: Tensor, **others: Any) -> Held:
+    """Keep an editor's inputs for a while."""
+    held = Held({"image": image, **others})
+    _by_token[held.token] = held
     _recent.append(held)
     while len(_recent) > 1 and sum(each.nbytes for each in _recent) > MOST_RECENT_BYTES:
         _recent.popleft()
-    return {"fgi_held": [token]}
+    return held
 
 
-def _first(batch: Tensor) -> Tensor:
-    return batch if len(batch) == 1 else batch[:1].clone()  # a view would keep every frame alive
+def kept_with(result: Tensor, held: Held) -> dict[str, list[str]]:
+    """The UI message that tells the editor its token."""
+    # While ComfyUI caches the result, it repeats this token and does not run the editor again.
+    weakref.finalize(result, lambda _: None, held)
+    return {"fgi_held": [held.token]}
+
+
+def announce(held: Held) -> None:
+    """Tell the editor its token before the node has a result."""
+    server, running = PromptServer.instance, get_executing_context()
+    message = {"node": running.node_id, "prompt_id": running.prompt_id}
+    server.send_sync("fgi_held", message | {"output": {"fgi_held": [held.token]}}, server.client_id)
 
 
 class FGIHeldInput(io.ComfyNode):

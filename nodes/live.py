@@ -1,5 +1,7 @@
 """The server's side of the editor's live matte: hidden nodes that it puts in its own prompts."""
 
+from typing import Any
+
 from comfy_api.latest import io
 from torch import Tensor
 
@@ -7,21 +9,34 @@ from .host import CATEGORY
 from .previews import previews, reduced
 
 
-def _side() -> io.Int.Input:
+def hidden_schema(
+    node_id: str, about: str, inputs: list[io.Input], outputs: list[io.Output], **options: Any
+) -> io.Schema:
+    return io.Schema(
+        node_id=node_id,
+        category=f"{CATEGORY}/internal",
+        description=f"Used by the editor: {about}",
+        inputs=inputs,
+        outputs=outputs,
+        is_dev_only=True,
+        **options,
+    )
+
+
+def side_input() -> io.Int.Input:
     return io.Int.Input("side", min=1, max=4096)
+
+
+def frame_input() -> io.Int.Input:
+    return io.Int.Input("index", min=0, max=2**20, optional=True)
 
 
 class FGILiveReduce(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
-        return io.Schema(
-            node_id="FGILiveReduce",
-            category=f"{CATEGORY}/internal",
-            description="Used by the editor: the picture at the size that the screen shows.",
-            inputs=[io.Image.Input("image"), _side()],
-            outputs=[io.Image.Output()],
-            is_dev_only=True,
-        )
+        about = "the picture at the size that the screen shows."
+        inputs = [io.Image.Input("image"), side_input()]
+        return hidden_schema("FGILiveReduce", about, inputs, [io.Image.Output()])
 
     @classmethod
     def execute(cls, image: Tensor, side: int) -> io.NodeOutput:
@@ -31,21 +46,13 @@ class FGILiveReduce(io.ComfyNode):
 class FGILivePreview(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
-        return io.Schema(
-            node_id="FGILivePreview",
-            category=f"{CATEGORY}/internal",
-            description="Used by the editor: sends it pictures, and writes no file.",
-            inputs=[
-                io.Image.Input("image"),
-                _side(),
-                io.Mask.Input("guidance", optional=True),
-                io.Mask.Input("alpha", optional=True),
-                io.Mask.Input("rough", optional=True),
-            ],
-            is_output_node=True,
-            is_dev_only=True,
-        )
+        inputs = [io.Image.Input("image"), side_input(), frame_input()]
+        inputs += [io.Mask.Input(name, optional=True) for name in ("guidance", "alpha", "rough")]
+        inputs += [io.String.Input("origin", optional=True)]
+        about = "sends it pictures, and writes no file."
+        return hidden_schema("FGILivePreview", about, inputs, [], is_output_node=True)
 
     @classmethod
-    def execute(cls, image: Tensor, side: int, **masks: Tensor) -> io.NodeOutput:
-        return io.NodeOutput(ui={"fgi_preview": [previews(image, side, **masks)]})
+    def execute(cls, image: Tensor, side: int, origin: str = "", **others: Any) -> io.NodeOutput:
+        parts = previews(image, side, **others) | {"origin": origin}
+        return io.NodeOutput(ui={"fgi_preview": [parts]})

@@ -7,6 +7,7 @@ from torch import Tensor
 from ..comfyui_fgi_matting import matte, subject_mask
 from ..comfyui_fgi_matting.alpha.first_pass import SPARSE_SHARE
 from ..comfyui_fgi_matting.alpha.matting import MATERIALS, Material
+from ..comfyui_fgi_matting.guidance.batches import check_reuse
 from ..comfyui_fgi_matting.guidance.drawing import REOPENED, with_reopened
 from ..comfyui_fgi_matting.ops.inputs import as_images, as_masks
 from ..comfyui_fgi_matting.pipeline import empty_frames
@@ -23,6 +24,18 @@ from .host import (
 from .loader import built_in
 
 
+def matting_inputs() -> list[io.Input]:
+    return [
+        Model.Input("model", optional=True, tooltip="From Load FGI Model. Default: built in."),
+        io.Combo.Input(
+            "material",
+            options=list(MATERIALS),
+            optional=True,
+            tooltip="Solid keeps all but the very edge opaque. See-through is for glass and veils.",
+        ),
+    ]
+
+
 class FGIMatte(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
@@ -33,7 +46,9 @@ class FGIMatte(io.ComfyNode):
             description="Makes a soft, hair-accurate matte at the picture's full size.",
             search_aliases=aliases("alpha matting", "refine edge", "refine mask"),
             inputs=[
-                io.Image.Input("image", tooltip="A picture or a batch of frames, of any size."),
+                io.Image.Input(
+                    "image", tooltip="A picture or a batch. For a clip, see FGI Video Matte."
+                ),
                 io.Mask.Input(
                     "guidance",
                     optional=True,
@@ -44,15 +59,7 @@ class FGIMatte(io.ComfyNode):
                     optional=True,
                     tooltip="Any rough mask to refine, with the subject in white.",
                 ),
-                Model.Input(
-                    "model", optional=True, tooltip="From Load FGI Model. Default: built in."
-                ),
-                io.Combo.Input(
-                    "material",
-                    options=list(MATERIALS),
-                    optional=True,
-                    tooltip="Solid keeps all but the very edge opaque. See-through is for glass and veils.",
-                ),
+                *matting_inputs(),
             ],
             outputs=[io.Mask.Output("alpha", tooltip="White is subject.")],
         )
@@ -66,6 +73,7 @@ class FGIMatte(io.ComfyNode):
         model: ModelPatcher | None = None,
         material: Material = "auto",
     ) -> io.NodeOutput:
+        check_reuse(image, guidance, mask)
         make_ready(model := model or built_in())
         if mask is None and guidance is not None and _reopens_a_guess(guidance):
             mask = subject_mask(model.model, image, guidance)

@@ -11,24 +11,27 @@ from torch import Tensor
 from ..comfyui_fgi_matting.compositing.foreground import rgba_cutout
 from ..comfyui_fgi_matting.guidance.likeness import likeness
 from ..comfyui_fgi_matting.guidance.trimap import Trimap
-from ..comfyui_fgi_matting.ops.inputs import as_images, as_masks
+from ..comfyui_fgi_matting.ops.inputs import as_images, as_masks, as_unread_images
 from ..comfyui_fgi_matting.ops.resample import Size, reduced_picture, resized, scaled_size, size_of
 
 
 def previews(
     image: Tensor,
     side: int,
+    index: int = 0,
     guidance: Tensor | None = None,
     alpha: Tensor | None = None,
     rough: Tensor | None = None,
 ) -> dict[str, Any]:
-    """Pictures of the first frame, of at most `side` pixels each way.
+    """Pictures of one frame, of at most `side` pixels each way.
 
     With `alpha`: `colour` and `alpha`, which together are the cut-out. With `guidance`: where it says
     `subject` and `background`. With `rough`: that mask. Else the `picture`, its full `width` and
-    `height`, and its `likeness`.
+    `height`, which `frame` it is of how many `frames`, and the first one's `likeness`.
     """
-    images = as_images(image)[:1]
+    batch = as_unread_images(image)
+    index = min(index, len(batch) - 1)
+    images = as_images(batch[index])
     height, width = size_of(images[0])
     size = _fitting(images[0], side)
     if alpha is not None:
@@ -40,7 +43,8 @@ def previews(
         trimap = Trimap.read(as_masks(guidance, "guidance", images)[0], size)
         return {"subject": _stencil(trimap.subject), "background": _stencil(trimap.background)}
     picture = _photo(reduced_picture(images[0], size))
-    return {"picture": picture, "width": width, "height": height, "likeness": likeness(images[0])}
+    place = {"frame": index, "frames": len(batch), "likeness": likeness(batch[0])}
+    return {"picture": picture, "width": width, "height": height, **place}
 
 
 def reduced(image: Tensor, side: int) -> Tensor:

@@ -101,6 +101,9 @@ class Frontend:
 
     def run(self):
         """Press Run, and return the picture that the workflow saved."""
+        return read(self.run_to_file())
+
+    def run_to_file(self):
         with self.page.expect_response(
             lambda r: (
                 r.url.endswith("/prompt") and "fgi-live" not in (r.request.post_data or "fgi-live")
@@ -113,7 +116,7 @@ class Frontend:
         [saved] = [
             i for output in outputs for i in output.get("images", []) if i["type"] == "output"
         ]
-        return read(self.comfy.base / "output" / saved["subfolder"] / saved["filename"])
+        return self.comfy.base / "output" / saved["subfolder"] / saved["filename"]
 
     def editor(self, size=(512, 512), index=0):
         return Editor(self, size, index)
@@ -163,6 +166,14 @@ class Editor:
 
     def press(self, name):
         self.root.get_by_role("button", name=name, exact=True).click()
+
+    def go_to(self, frame):
+        """Move the frame slider, and wait for that frame."""
+        self.root.get_by_label("Frame", exact=True).fill(str(frame))
+        self.wait_for_frame(frame)
+
+    def wait_for_frame(self, frame):
+        expect(self.stage).to_have_attribute("data-frame", str(frame), timeout=PATIENCE)
 
     def marks(self):
         """From the exported workflow, the marks of its first editor."""

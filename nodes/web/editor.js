@@ -1,12 +1,14 @@
 /** The editor: it joins the controls, the marks, the stage and the live matte. */
 
 import { BUTTONS, buildControls, element } from "./controls.js";
+import { FrameSlider } from "./frames.js";
 import { watchGestures } from "./gestures.js";
+import { VIDEO } from "./graph.js";
 import { isSpaceDown, watchKeys } from "./keys.js";
 import { Live } from "./live.js";
-import { Marks } from "./marks.js";
+import { frameOf, Marks, withFrame } from "./marks.js";
 import { Painter } from "./painter.js";
-import { HINTS, showStatus, TOOL_HINTS } from "./status.js";
+import { frameHint, HINTS, showStatus, TOOL_HINTS } from "./status.js";
 import {
   BADGE_RADIUS,
   dragBox,
@@ -30,6 +32,7 @@ const DOUBLE_CLICK = { milliseconds: 400, reach: 5 };
 export class Editor {
   marks = new Marks();
   #controls = buildControls((command) => this.#run(command));
+  #slider = new FrameSlider((frame) => this.#goTo(frame));
   #viewport = new Viewport(this.#controls.stage);
   #painter = new Painter(this.#viewport);
   /** What the node shows. The full window borrows its contents. */
@@ -38,6 +41,8 @@ export class Editor {
   /** @type {Drag | undefined} */ #drag;
   /** @type {Point | undefined} */ #pointer;
   #lastClick = { x: 0, y: 0, time: -Infinity };
+  /** The one on show, which lags behind the slider. Marks go on it. */
+  #frame = 0;
   #notice = "";
   #isDrawDue = false;
   #tool;
@@ -55,6 +60,7 @@ export class Editor {
     this.live = new Live(node, () => this.#onLive());
     const { root, stage, size, view, live, shown, cancel } = this.#controls;
     stage.append(this.#painter.canvas);
+    stage.after(this.#slider.element);
     size.value = "12";
     size.oninput = view.oninput = shown.oninput = () => this.redraw();
     cancel.onclick = () => this.live.cancel();
@@ -90,8 +96,16 @@ export class Editor {
       this.#viewport.picture = backdrop;
       this.live.side = this.#viewport.side;
       this.marks.show(backdrop.likeness);
+      if (backdrop.frame !== this.#frame) this.#drag = undefined;
+      this.#frame = backdrop.frame;
     }
     this.redraw();
+  }
+
+  /** @param {number} frame */
+  #goTo(frame) {
+    this.live.goTo(frame);
+    this.#wake();
   }
 
   close() {
@@ -115,7 +129,8 @@ export class Editor {
       this.sync();
     }
     const stored = this.#stored();
-    const marks = (shown.checked && (this.#drag?.marks ?? stored)) || [];
+    const marks = (shown.checked && (this.#drag?.marks ?? this.#onFrame(stored))) || [];
+    this.#slider.show(this.live.frame, backdrop?.frames ?? 1, stored?.map(frameOf) ?? []);
     const { shape } = TOOLS[this.#tool];
     const pointer = this.#isPanning ? undefined : this.#pointer;
     this.#painter.draw({
@@ -133,6 +148,7 @@ export class Editor {
       pointer && marks.some((mark) => isClickNear(mark, this.#viewport.onPicture(pointer), reach));
     const cursor = shape === "click" && isOnMark ? "move" : "mark";
     stage.dataset.cursor = !backdrop ? "" : shown.checked ? cursor : "pan";
+    stage.dataset.frame = String(backdrop?.frame ?? "");
     this.#showButtons();
     this.#showStatus(stored);
   }
@@ -153,10 +169,15 @@ export class Editor {
   /** @param {Mark[] | undefined} stored */
   #showStatus(stored) {
     const hasUnusedBox =
+      this.node.comfyClass !== VIDEO &&
       stored?.some((mark) => "box" in mark) &&
       !this.node.isOutputConnected(this.node.findOutputSlot("bboxes"));
     const trouble = this.#notice || this.live.problem || (hasUnusedBox ? HINTS.unusedBox : "");
-    const hint = this.marks.areSetAside ? HINTS.setAside : TOOL_HINTS[this.#tool];
+    const isElsewhere = Boolean(stored?.length) && !this.#onFrame(stored)?.length;
+    const hint = this.marks.areSetAside
+      ? HINTS.setAside
+      : (frameHint(this.live, this.node.comfyClass === VIDEO, isElsewhere) ??
+        TOOL_HINTS[this.#tool]);
     showStatus(this.#controls, this.live, stored ? trouble : HINTS.unreadable, hint);
   }
 
@@ -179,6 +200,11 @@ export class Editor {
     }
   }
 
+  /** @param {Mark[] | undefined} marks */
+  #onFrame(marks) {
+    return marks?.filter((mark) => frameOf(mark) === this.#frame);
+  }
+
   #wake() {
     this.live.isAwake = true;
     this.sync();
@@ -190,7 +216,7 @@ export class Editor {
    * @param {number} time
    */
   #begin(point, how, time) {
-    const marks = this.#stored();
+    const marks = this.#onFrame(this.#stored());
     if (!this.live.backdrop || !marks) return;
     const tool = TOOLS[how === "erase" ? "eraser" : this.#tool];
     const label = how === "opposite" ? OPPOSITE[tool.label] : tool.label;
@@ -229,7 +255,8 @@ export class Editor {
   /** @param {boolean} keep */
   #end(keep) {
     if (this.#drag && keep) {
-      const fits = this.marks.set(this.#drag.marks, this.#viewport.picture);
+      const marks = withFrame(this.#stored() ?? [], this.#frame, this.#drag.marks);
+      const fits = this.marks.set(marks, this.#viewport.picture);
       this.#afterEdit(fits ? "" : HINTS.tooMany);
     }
     this.#drag = undefined;
@@ -285,6 +312,7 @@ export class Editor {
     };
     /** @type {Record<string, () => unknown>} */
     const actions = {
+      ...this.#slider.keyActions,
       "ctrl+shift+z": () => this.#run("redo"),
       "[": () => size.stepDown(3),
       "]": () => size.stepUp(3),

@@ -5,8 +5,10 @@ import { api, currentPrompt } from "./host.js";
 /** @import {Link, Prompt} from "./host.js" */
 /** @typedef {{nodes: Prompt, files: Record<string, string>}} Graph `files` is by loader's id. */
 
-export const EDITORS = ["ClickGuidance", "ScribbleGuidance"];
-export const LOADERS = ["LoadImage", "LoadImageMask", "FGILoadMask"];
+export const VIDEO = "FGIVideoMatte";
+export const GUIDES = ["ClickGuidance", "ScribbleGuidance"];
+export const EDITORS = [...GUIDES, VIDEO];
+export const LOADERS = ["LoadImage", "LoadImageMask", "FGILoadMask", "LoadVideo"];
 
 /**
  * @param {unknown} value
@@ -39,7 +41,10 @@ export function sourcesOf(nodes, id) {
 export async function stamped(nodes) {
   const prompt = nodes ?? (await currentPrompt());
   const loaders = Object.keys(prompt).filter((id) => LOADERS.includes(prompt[id].class_type));
-  const stamps = loaders.map(async (id) => [id, await stampOf(String(prompt[id].inputs.image))]);
+  const stamps = loaders.map(async (id) => {
+    const { image, file } = prompt[id].inputs;
+    return [id, await stampOf(String(image ?? file))];
+  });
   return { nodes: prompt, files: Object.fromEntries(await Promise.all(stamps)) };
 }
 

@@ -11,14 +11,27 @@ import { Remembered } from "./remembered.js";
 /** @import {Link, Prompt} from "./host.js" */
 
 const held = new Remembered("held");
+let runStamp = String(Date.now());
+
+/** Changes whenever a run has been through an editor's node. */
+export const lastRun = () => runStamp;
 
 /**
  * @param {Graph} graph
  * @param {Link} link
  * @returns {{token: string, name: string} | undefined}
  */
-export function heldInput({ nodes, files }, link) {
-  return held.get(origin(nodes, link)(files));
+export function heldInput(graph, link) {
+  return held.get(identity(graph, link));
+}
+
+/**
+ * The same for a link's value whether it is held or made anew.
+ * @param {Graph} graph
+ * @param {Link} link
+ */
+export function identity({ nodes, files }, link) {
+  return origin(nodes, link)(files);
 }
 
 /** @param {(id: string) => void} ran Told of each editor that a run has brought inputs to. */
@@ -33,15 +46,18 @@ export function watchRuns(ran) {
     if (note) runs = [...runs.slice(-100), { id, note }];
     return answer;
   };
-  // Not the node's onExecuted: newer frontends skip it if a cached graph answers very quickly.
-  api.addEventListener("executed", async (/** @type {CustomEvent} */ { detail }) => {
+  const receive = async (/** @type {CustomEvent} */ { detail }) => {
     const token = detail.output?.fgi_held?.[0];
     for (const { id, note } of token ? runs : []) {
       if ((await id) !== detail.prompt_id) continue;
       await note(detail.node, token);
+      runStamp = String(Date.now());
       ran(detail.node);
     }
-  });
+  };
+  // Not the node's onExecuted: newer frontends skip it if a cached graph answers very quickly.
+  api.addEventListener("executed", receive);
+  api.addEventListener("fgi_held", receive);
 }
 
 /**

@@ -54,7 +54,8 @@ export function watchKeys({ root, keys, view }, actions, acted) {
     const modifiers =
       event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "";
     const action = actions[modifiers + event.key.toLowerCase()];
-    if (!action) return;
+    const isForControl = event.key.startsWith("Arrow") && event.target !== keys;
+    if (!action || isForControl) return;
     event.preventDefault();
     event.stopPropagation();
     action();

@@ -10,13 +10,16 @@ import { Remembered } from "./remembered.js";
 /** @import {Graph} from "./graph.js" */
 /** @import {GraphNode} from "./host.js" */
 /** @import {Size} from "./marks.js" */
-/** @typedef {Size & {picture: HTMLImageElement, likeness: string}} Backdrop */
+/** @typedef {Size & {picture: HTMLImageElement, likeness: string, frame: number, frames: number}} Backdrop */
 /** @typedef {{subject: HTMLImageElement, background: HTMLImageElement}} Incoming */
-/** @typedef {{colour: HTMLImageElement, alpha: HTMLImageElement}} Matte */
+/** @typedef {{colour: HTMLImageElement, alpha: HTMLImageElement, origin: string}} Matte */
 /** @typedef {"backdrop" | "incoming" | "matte"} Layer */
 
 /** The pictures that the user has worked on, whose mattes come back unasked. */
 const visited = new Remembered("visited");
+
+/** While the slider moves more often than this, in milliseconds, no matte holds up the pictures. */
+const REST = 300;
 
 export class Live {
   /** @type {Backdrop | undefined} */ backdrop;
@@ -33,9 +36,14 @@ export class Live {
   wantsMatte = true;
   /** The longer side, in pixels, that is worth making. */
   side = 512;
+  /** The frame that is wanted. The backdrop says which one is here. */
+  frame = 0;
 
   /** @type {Partial<Record<Layer, {recipe: string, side: number}>>} */ #shown = {};
   /** @type {{recipe: string, error: Error} | undefined} */ #failed;
+  /** Of the picture, at whatever frame. */
+  #source = "";
+  #movedAt = -Infinity;
   #mayDownload = false;
   #isStale = false;
   #node;
@@ -58,6 +66,12 @@ export class Live {
     this.#failed = undefined;
     this.#mayDownload = mayDownload;
     this.isAwake = true;
+  }
+
+  /** @param {number} frame */
+  goTo(frame) {
+    this.frame = frame;
+    this.#movedAt = performance.now();
   }
 
   cancel() {
@@ -89,19 +103,29 @@ export class Live {
     const id = this.#node.graph ? promptId(this.#node) : undefined;
     const graph = await stamped();
     if (!id || !graph.nodes[id]) throw new Unavailable("This node is switched off.");
-    const start = () => new LivePrompt(graph, id);
-    let picture;
+    let source = "";
     try {
-      picture = start().picture();
+      source = new LivePrompt(graph, id).picture().source;
     } finally {
-      if (picture?.recipe !== this.#shown.backdrop?.recipe)
-        this.#drop("backdrop", "incoming", "matte");
+      if (source !== this.#source) this.#drop("backdrop", "incoming", "matte");
+      this.#source = source;
     }
+    const { frame } = this;
+    const picture = new LivePrompt(graph, id, frame || undefined).picture();
     // A new picture may set the marks aside, and changes the size that is worth making.
     if (await this.#show("backdrop", picture, graph)) return void (this.#isStale = true);
-    this.isAwake ||= Boolean(visited.get(picture.recipe));
+    const frames = this.backdrop?.frames ?? 1;
+    if (frame >= frames) {
+      this.frame = frames - 1;
+      return void (this.#isStale = true);
+    }
+    this.isAwake ||= Boolean(visited.get(source));
     if (!this.isAwake) return;
-    visited.set(picture.recipe, true);
+    visited.set(source, true);
+    const wait = this.#movedAt + REST - performance.now();
+    if (wait > 0) await new Promise((resolve) => setTimeout(resolve, Math.min(wait, 30)));
+    if (wait > 0 || frame !== this.frame) return void (this.#isStale = true);
+    const start = () => new LivePrompt(graph, id, frames > 1 ? frame : undefined);
     await this.#show("incoming", start().incoming(), graph);
     await this.#show("matte", this.wantsMatte ? start().matte() : undefined, graph);
   }
@@ -135,6 +159,7 @@ export class Live {
     } finally {
       this.rough = undefined;
     }
+    if (layer === "backdrop" && recipe !== shown?.recipe) this.#drop("incoming", "matte");
     this.#shown[layer] = { recipe, side };
     this.#changed();
     return true;

@@ -3,17 +3,21 @@
  * quick, repeatable ones, and nothing else that can run: other inputs are held from the last Run.
  */
 
-import { EDITORS, isLink, LOADERS, sourcesOf } from "./graph.js";
-import { heldInput } from "./held.js";
+import { EDITORS, GUIDES, isLink, LOADERS, sourcesOf, VIDEO } from "./graph.js";
+import { heldInput, identity, lastRun } from "./held.js";
 import { PREVIEW } from "./jobs.js";
+import { narrowToFrame } from "./one_frame.js";
 
 /** @import {Graph} from "./graph.js" */
 /** @import {Link, Prompt, PromptNode} from "./host.js" */
 
 const PREFIX = "fgi-live-";
 /** These give the same result, only smaller, for a reduced `image`. */
-const SCALABLE = [...EDITORS, "TrimapFromMask", "FindSubject", "FGIMatte"];
+const SCALABLE = [...GUIDES, "TrimapFromMask", "FindSubject", "FGIMatte"];
+const DECODER = "GetVideoComponents";
+const CLIP_FRAME = "FGILiveClipFrame";
 export const HARMLESS = [
+  ...[DECODER, "Video Slice", "ImageFromBatch", "ImageBatch"],
   ...SCALABLE,
   ...LOADERS,
   ...["LoadFGIModel", "PrimitiveBoundingBox", "JoinImageWithAlpha", "SplitImageWithAlpha"],
@@ -29,19 +33,29 @@ export class LivePrompt {
   /** @type {string[]} */ #stamps = [];
   #graph;
   #editor;
+  #frame;
 
   /**
    * @param {Graph} graph
    * @param {string} editor The id of the editor's node.
+   * @param {number} [frame] The one to show, if the editor's picture is a batch.
    */
-  constructor(graph, editor) {
+  constructor(graph, editor, frame) {
+    this.#frame = frame;
     this.#graph = graph;
     this.#editor = editor;
   }
 
   /** All that decides the preview, but for its size. */
   get recipe() {
-    return JSON.stringify([this.#nodes, this.#stamps]);
+    return JSON.stringify([this.#nodes, this.#stamps, this.#frame]);
+  }
+
+  /** What the picture is known by. A clip stays on show through the long run that brings it anew. */
+  get source() {
+    const { class_type, inputs } = this.#graph.nodes[this.#editor];
+    const isClip = class_type === VIDEO && isLink(inputs.image);
+    return isClip ? identity(this.#graph, /** @type {Link} */ (inputs.image)) : this.recipe;
   }
 
   /** Ask for the picture that the editor's node will get. */
@@ -54,15 +68,22 @@ export class LivePrompt {
   /** Ask for the guidance as it is before the editor's own marks, if there is any. */
   incoming() {
     const { class_type, inputs } = this.#graph.nodes[this.#editor];
+    if (class_type === VIDEO) return;
     if (!Object.keys(inputs).some((name) => name !== "image" && isLink(inputs[name]))) return;
     const copied = this.#copiedInputs({ ...inputs, marks: "" });
     this.#nodes[`${PREFIX}incoming`] = { class_type, inputs: copied };
     return this.#preview({ image: copied.image, guidance: [`${PREFIX}incoming`, 0] });
   }
 
-  /** Ask for the result of the FGI Matte node that the editor feeds. */
+  /** Ask for the editor's own result, or for that of the FGI Matte node that it feeds. */
   matte() {
     const { nodes } = this.#graph;
+    if (nodes[this.#editor].class_type === VIDEO) {
+      const inputs = { ...this.#copiedInputs(nodes[this.#editor].inputs), last_run: lastRun() };
+      const id = `${PREFIX}clip`;
+      this.#nodes[id] = { class_type: CLIP_FRAME, inputs };
+      return this.#preview({ image: [id, 0], alpha: [id, 1], origin: [id, 2] });
+    }
     const id = Object.keys(nodes).find(
       (id) => nodes[id].class_type === "FGIMatte" && sourcesOf(nodes, id).includes(this.#editor),
     );
@@ -83,8 +104,20 @@ export class LivePrompt {
     const nodes = structuredClone(this.#nodes);
     const working = Object.values(nodes).filter((node) => SCALABLE.includes(node.class_type));
     const previews = Object.values(nodes).filter((node) => node.class_type === PREVIEW);
+    const clip = Object.values(nodes).find((node) => node.class_type === CLIP_FRAME);
     for (const { inputs } of previews) inputs.side = side;
-    if (!working.length || working.some((node) => this.#countsPixels(node))) return nodes;
+    if (clip) Object.assign(clip.inputs, { side, index: this.#frame ?? 0 });
+    if (clip) return nodes;
+    const countsPixels = working.some((node) => this.#countsPixels(node));
+    if (this.#frame !== undefined) {
+      const [{ inputs }] = previews;
+      const isPicture = Object.values(inputs).filter(isLink).length === 1;
+      const narrow = isPicture ? working : [...working, ...previews];
+      const ids = Object.keys(nodes).filter((id) => narrow.includes(nodes[id]));
+      narrowToFrame(nodes, ids, this.#frame);
+      if (isPicture) inputs.index = this.#frame;
+    }
+    if (!working.length || countsPixels) return nodes;
     for (const { inputs } of [...working, ...previews]) {
       if (!isLink(inputs.image)) continue;
       const id = `${inputs.image.join("-")}-reduced`;
@@ -96,7 +129,7 @@ export class LivePrompt {
 
   /** @param {PromptNode} node */
   #countsPixels({ inputs: { marks, unit, bboxes, positive_coords, negative_coords } }) {
-    const areOwnBoxes = isLink(bboxes) && EDITORS.includes(this.#nodes[bboxes[0]].class_type);
+    const areOwnBoxes = isLink(bboxes) && GUIDES.includes(this.#nodes[bboxes[0]].class_type);
     const areTypedMarks = marks && !String(marks).includes('"version"');
     const hasCoordinates = positive_coords || negative_coords || (bboxes && !areOwnBoxes);
     return areTypedMarks || hasCoordinates || unit === "pixels";
@@ -130,6 +163,11 @@ export class LivePrompt {
       const held = this.#held([id, slot]);
       if (held) return held;
     }
+    // A clip that has been through a run is in memory already, and its matte is known by it.
+    if (!isEdited && sources.some((source) => nodes[source].class_type === DECODER)) {
+      const held = this.#held([id, slot], false);
+      if (held) return held;
+    }
     const { class_type, inputs, _meta } = nodes[id];
     if (!HARMLESS.includes(class_type)) {
       throw new Unavailable(
@@ -138,6 +176,7 @@ export class LivePrompt {
     }
     if (!(PREFIX + id in this.#nodes)) {
       const copy = (this.#nodes[PREFIX + id] = { class_type, inputs });
+      if (class_type === DECODER) copy.class_type = "FGILiveFrames";
       copy.inputs = this.#copiedInputs(inputs);
       if (id in files) this.#stamps.push(files[id]);
     }
@@ -149,7 +188,7 @@ export class LivePrompt {
    * @param {Link} link
    * @returns {Link | undefined}
    */
-  #held(link) {
+  #held(link, isNeeded = true) {
     const inputs = heldInput(this.#graph, link);
     if (inputs) {
       const id = `${PREFIX}held-${link.join("-")}`;
@@ -161,7 +200,7 @@ export class LivePrompt {
         EDITORS.includes(node.class_type) &&
         Object.values(node.inputs).some((value) => String(value) === String(link)),
     );
-    if (feedsEditor) throw new Unavailable("Press Run once to bring the inputs here.");
+    if (feedsEditor && isNeeded) throw new Unavailable("Press Run once to bring the inputs here.");
     return undefined;
   }
 }

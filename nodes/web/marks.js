@@ -1,4 +1,4 @@
-/** The marks on one picture, with their undo history. The JSON is described in docs/formats.md. */
+/** The marks on one picture or clip, with their undo history. The JSON is described in docs/formats.md. */
 
 const FORMAT_VERSION = 2;
 const MAX_POINTS = 50000;
@@ -11,10 +11,27 @@ const MOST_DIFFERENT = 0.22;
 /** @typedef {{label: Label, click: number[]}} Click */
 /** @typedef {{label: Label, radius: number, path: number[]}} Stroke */
 /** @typedef {{label: Label, box: number[]}} Box */
-/** @typedef {Click | Stroke | Box} Mark */
+/** @typedef {(Click | Stroke | Box) & {frame?: number}} Mark */
 
 /** @param {number} value */
 export const tenths = (value) => Math.round(value * 10) / 10;
+
+/** @param {Mark} mark */
+export const frameOf = (mark) => mark.frame ?? 0;
+
+/**
+ * All the marks, with one frame's replaced. The frames keep their order, as the first starts a clip.
+ * @param {Mark[]} marks
+ * @param {number} frame
+ * @param {Mark[]} own
+ */
+export function withFrame(marks, frame, own) {
+  const place = marks.findIndex((mark) => frameOf(mark) === frame);
+  const others = marks.filter((mark) => frameOf(mark) !== frame);
+  const dated = frame ? own.map((mark) => ({ ...mark, frame })) : own;
+  others.splice(place < 0 ? others.length : place, 0, ...dated);
+  return others;
+}
 
 export class Marks {
   /** The stored JSON. It changes only on an edit, so showing another picture loses nothing. */

@@ -23,8 +23,30 @@ export const HINTS = {
   setAside: "The marks of the earlier picture are set aside. Mark this one, or Undo to use them.",
   unreadable: "These marks cannot be read. Update FGI Matting, or clear them.",
   tooMany: "That is too many strokes for one node. Chain another after it.",
+  notFollowed:
+    "Other frames' marks count here only if nothing has moved. FGI Video Matte follows them.",
   unusedBox: "A box counts once this node's bboxes output is connected to Find Subject.",
 };
+
+/** @type {Record<string, string>} By where a clip's matte comes from: see live_video.py. */
+const ORIGINS = {
+  run: "The result of the last run. Mark any frame where it is wrong, and run again.",
+  estimate:
+    "An estimate, until Run follows every frame. Click the subject or right-click background.",
+  "unmarked shot": "Marks do not cross a cut, so this shot is empty. Mark one of its frames.",
+};
+
+/**
+ * What to know about the frame on show, if anything.
+ * @param {Live} live
+ * @param {boolean} isFollowed Whether the node follows its marks through a clip.
+ * @param {boolean} isElsewhere Whether only other frames have marks.
+ * @returns {string | undefined}
+ */
+export function frameHint({ backdrop, matte }, isFollowed, isElsewhere) {
+  if (isFollowed) return ORIGINS[matte?.origin ?? ""];
+  return isElsewhere && (backdrop?.frames ?? 1) > 1 ? HINTS.notFollowed : undefined;
+}
 
 /** A message of more characters does not fit under the stage. */
 const LONG_MESSAGE = 110;

@@ -13,7 +13,7 @@ from comfyui_fgi_matting.network.weights import SHIPPED, read_weights, write_wei
 pytestmark = pytest.mark.host
 
 PUBLIC = """LoadFGIModel FGILoadMask ClickGuidance ScribbleGuidance TrimapFromMask FindSubject FGIMatte
-ComposeForeground"""
+FGIVideoMatte ComposeForeground"""
 IMAGE, ALPHA, TRIMAP = disc(grain=0.03)
 
 
