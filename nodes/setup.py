@@ -18,11 +18,11 @@ def register_folders() -> None:
 
 
 def install_samples() -> None:
-    """Load Image reads only the input folder, and the templates must run as opened."""
+    """Load Image and Load Video read only the input folder, and the templates must run as opened."""
     try:
-        for sample in list_pictures(SAMPLES):
+        for sample in [*list_pictures(SAMPLES), *SAMPLES.glob("*.mp4")]:
             target = Path(folder_paths.get_input_directory(), sample.name)
             if not target.exists():
                 shutil.copyfile(sample, target)
     except OSError as error:
-        logging.warning("FGI Matting's templates will lack their sample pictures: %s", error)
+        logging.warning("FGI Matting's templates will lack their samples: %s", error)

@@ -24,6 +24,7 @@ def assert_is_on_the_launch_pad(composite):
 
 def test_no_template_is_left_out():
     others = {"Refine any mask", "Product on white", "Sticker", "Portrait on a new scene"}
+    others |= {"Video on a new scene"}  # in test_slider.py
     assert {path.stem for path in (ROOT / "workflows").glob("*.json")} == {*CUT_OUTS, *others}
 
 
