@@ -1,7 +1,5 @@
 """`matte`: from a picture and any guidance to alpha."""
 
-from typing import Literal, get_args
-
 import torch
 from torch import Tensor
 
@@ -22,11 +20,10 @@ from ..ops.progress import Progress, quiet
 from ..ops.resample import nearest
 from .band import matte_band
 from .first_pass import guessed_mask, unsettled_places
+from .material import MATERIALS, Material, is_drawn_for_glass
 from .plate import Plate
 from .screens import without_screen
 
-Material = Literal["auto", "solid", "see-through"]
-MATERIALS: tuple[Material, ...] = get_args(Material)
 SOLID_INNER_PERCENT = 0.3
 
 
@@ -83,6 +80,10 @@ def _matte_frame(network: SFMNet, frame: Frame, material: Material) -> Tensor:
     trimap = marks
     if is_any(unsettled := unsettled_places(marks)):
         mask = guessed_mask(network, picture, marks) if mask is None else mask
+        may_be_glass = material == "auto" and frame.mask is None
+        if may_be_glass and is_drawn_for_glass(network, Plate(picture, marks), mask):
+            plate = Plate(picture, marks, HALF_CLEAR * shape_within(marks))
+            return matte_band(network, plate, marks, frame.progress)
         mask = marks.imposed_on(mask if material == "solid" else without_screen(picture, mask))
         guess = band_along(mask, SOLID_INNER_PERCENT if material == "solid" else INNER_PERCENT)
         unsettled = nearest(unsettled, marks.size)
