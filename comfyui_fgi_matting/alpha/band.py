@@ -13,7 +13,7 @@ from ..ops.resample import any_in_blocks
 from .plate import Plate
 from .tiled import paint_band
 
-ROUNDS, OVERFLOW, REACH = 3, 0.15, 20
+ROUNDS, OVERFLOW, REACH = 3, 0.25, 20
 """Where alpha is above `OVERFLOW` in guessed background just beyond the band, the band grows by
 `REACH` pixels, more each round, and that part is matted again. This is how long strands are followed."""
 

@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..guidance.frames import Frame, open_frames
 from ..guidance.from_mask import (
     HALF_CLEAR,
-    INNER_PERCENT,
+    REFINED_INNER,
     band_along,
     has_flat_grey,
     is_own_soft_alpha,
@@ -24,7 +24,8 @@ from .material import MATERIALS, Material, is_drawn_for_glass
 from .plate import Plate
 from .screens import without_screen
 
-SOLID_INNER_PERCENT = 0.3
+SOLID_INNER = 0.3
+"""Percent of the longer side: how far into a solid subject the band reaches."""
 
 
 @torch.no_grad()
@@ -85,7 +86,7 @@ def _matte_frame(network: SFMNet, frame: Frame, material: Material) -> Tensor:
             plate = Plate(picture, marks, HALF_CLEAR * shape_within(marks))
             return matte_band(network, plate, marks, frame.progress)
         mask = marks.imposed_on(mask if material == "solid" else without_screen(picture, mask))
-        guess = band_along(mask, SOLID_INNER_PERCENT if material == "solid" else INNER_PERCENT)
+        guess = band_along(mask, SOLID_INNER if material == "solid" else REFINED_INNER)
         unsettled = nearest(unsettled, marks.size)
         trimap = marks.over(Trimap(guess.subject & unsettled, guess.background & unsettled))
     if material == "see-through":

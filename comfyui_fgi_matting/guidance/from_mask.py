@@ -11,6 +11,8 @@ from ..ops.resample import Size, resized, thumbnail
 from .trimap import Trimap
 
 INNER_PERCENT, OUTER_PERCENT = 0.9, 1.1
+REFINED_INNER, REFINED_OUTER = 1.1, 1.4
+"""With the mask itself to go by, a wider band costs nothing where it is right."""
 UNITS = ("percent", "pixels")
 SURELY_ON, SURELY_OFF = 0.85, 0.08
 """A mask's values between these are soft, and become unknown."""
@@ -64,9 +66,9 @@ def read_mask(plane: Tensor, size: Size, device: torch.device) -> Tensor:
     return resized(plane, size)
 
 
-def band_along(mask: Tensor, inner: float = INNER_PERCENT, outer: float = OUTER_PERCENT) -> Trimap:
-    """The band round the soft parts and the edges of an [H,W] mask. Widths are in percent."""
-    widths = _in_pixels(inner, mask), _in_pixels(outer, mask)
+def band_along(mask: Tensor, inner: float = REFINED_INNER) -> Trimap:
+    """The band round the soft parts and the edges of an [H,W] mask. `inner` is in percent."""
+    widths = _in_pixels(inner, mask), _in_pixels(REFINED_OUTER, mask)
     return banded(mask > SURELY_ON, mask < SURELY_OFF, *widths)
 
 

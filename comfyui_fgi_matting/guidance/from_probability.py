@@ -13,7 +13,6 @@ FIRMNESS = 2.1
 FAR = 0.03
 """So is any that is this far from where it crosses one half, as a share of the longer side: mild
 doubt deep inside the subject is no hole."""
-INNER_PERCENT, OUTER_PERCENT = 1.1, 1.4
 
 
 def mask_from(probability: Tensor, size: Size) -> Tensor:
@@ -27,5 +26,4 @@ def mask_from(probability: Tensor, size: Size) -> Tensor:
 
 def trimap_around(mask: Tensor, marks: Trimap) -> Trimap:
     """A band along such a mask, with the marks that it was found from."""
-    band = band_along(mask, INNER_PERCENT, OUTER_PERCENT)
-    return marks.on_layer(mask).over(band)
+    return marks.on_layer(mask).over(band_along(mask))
