@@ -31,7 +31,8 @@ class FGILiveFrames(io.ComfyNode):
         # Decoding holds them twice, and nobody has pressed Run.
         if needed > model_management.get_free_memory(torch.device("cpu")) / 3:
             raise InputError(
-                f"This clip's frames take {needed / 1e9:.1f} GB. Add Trim Video, or press Run."
+                f"This clip's frames take {needed / 1e9:.1f} GB. Shorten it with Trim Video, or "
+                "press Run if that fits in memory twice."
             )
         return io.NodeOutput(video.get_components().images)
 

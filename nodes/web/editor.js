@@ -6,7 +6,7 @@ import { watchGestures } from "./gestures.js";
 import { VIDEO } from "./graph.js";
 import { isSpaceDown, watchKeys } from "./keys.js";
 import { Live } from "./live.js";
-import { frameOf, Marks, withFrame } from "./marks.js";
+import { changedFrames, frameOf, Marks, withFrame } from "./marks.js";
 import { Painter } from "./painter.js";
 import { frameHint, HINTS, showStatus, TOOL_HINTS } from "./status.js";
 import {
@@ -279,7 +279,11 @@ export class Editor {
   /** @param {Command} command */
   #run(command) {
     if (command === "undo" || command === "redo" || command === "clear") {
+      const before = this.#stored() ?? [];
       this.marks[command]();
+      // An undo on a frame that is not on show would seem to do nothing.
+      const changed = changedFrames(before, this.#stored() ?? []);
+      if (changed.length === 1 && command !== "clear") this.live.goTo(changed[0]);
       this.#afterEdit();
     } else if (command === "fit") {
       this.#viewport.fit();

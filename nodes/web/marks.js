@@ -33,6 +33,18 @@ export function withFrame(marks, frame, own) {
   return others;
 }
 
+/**
+ * The frames on which two lists of marks differ.
+ * @param {Mark[]} before
+ * @param {Mark[]} after
+ */
+export function changedFrames(before, after) {
+  const text = (/** @type {Mark[]} */ marks, /** @type {number} */ frame) =>
+    JSON.stringify(marks.filter((mark) => frameOf(mark) === frame));
+  const frames = new Set([...before, ...after].map(frameOf));
+  return [...frames].filter((frame) => text(before, frame) !== text(after, frame));
+}
+
 export class Marks {
   /** The stored JSON. It changes only on an edit, so showing another picture loses nothing. */
   text = "";

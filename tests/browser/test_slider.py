@@ -38,6 +38,8 @@ def test_marks_go_on_the_frame_that_is_shown(ui):
     assert [mark.get("frame") for mark in editor.marks()] == [None, None, None, 30]
     editor.press("Marked frame 30")
     editor.wait_for_frame(30)
+    editor.press("Undo")
+    editor.wait_for_frame(0)
 
 
 @pytest.mark.one_renderer

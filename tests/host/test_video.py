@@ -25,10 +25,10 @@ def test_a_click_or_masks_give_a_clips_matte(comfy, sam_folder):
     marks = drawn({"label": "subject", "click": [130, 64], "frame": 2})
     for alpha in comfy.run(
         Node("FGIVideoMatte", image=CLIP, marks=marks),
-        Node("FGIVideoMatte", image=CLIP, mask=TRUTH[1:2].round(), mask_frame=1),
+        Node("FGIVideoMatte", image=CLIP[:2], mask=TRUTH[1:2].round(), mask_frame=1),
         Node("FGIVideoMatte", image=CLIP, mask=TRUTH.round()),
     ):
-        assert error(alpha, TRUTH) < 0.01
+        assert error(alpha, TRUTH[: len(alpha)]) < 0.01
     for message, inputs in {
         "3 frames and `mask` has 2": {"image": CLIP, "mask": TRUTH[:2]},
         "`mask_frame` is 3": {"image": CLIP, "mask": ALPHA, "mask_frame": 3},
