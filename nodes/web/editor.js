@@ -226,8 +226,9 @@ export class Editor {
       this.#drag = dragStroke(marks, label, start, this.#brushRadius / scale, scale);
     } else if (tool.shape === "box") {
       this.#drag = dragBox(marks, start, picture, scale);
-    } else if (!this.#isSecondClick(point, time)) {
+    } else {
       this.#drag = dragClick(marks, label, start, picture, scale);
+      if (this.#isSecondClick(point, time)) this.#drag.marks = marks; // it may still move the mark
     }
     this.redraw();
   }
