@@ -46,7 +46,7 @@ def test_a_mark_changes_only_what_is_joined_to_it_and_only_its_own_way():
 def test_thousands_of_marks_cost_a_bounded_number_of_rounds():
     view, grid = Fickle(), [(x, y) for x in range(0, 224, 3) for y in range(0, 224, 3)]
     replay(view, marks(grid[::2], grid[1::2]), None)
-    assert view.asked <= MOST_ROUNDS + 3  # the opening takes up to three
+    assert view.asked <= MOST_ROUNDS + 2  # the opening takes up to two
 
 
 def test_marks_that_agree_with_the_result_leave_it_exactly_as_it_was(finder):

@@ -171,7 +171,7 @@ def test_a_checkpoint_of_version_1_continues(tmp_path):
     assert not torch.equal(run.network[2].weight, before["network"]["2.weight"])
 
 
-def test_a_run_begun_without_the_overview_continues_without_it(tmp_path):
+def test_a_run_begun_without_the_newer_layers_continues_without_them(tmp_path):
     run = Run(config_from(flags(tmp_path, "--steps 1")))
     match_checkpoint(run.network, {})
     run.optimizers = Optimizers(run.network, run.config, scale_loss=False)
@@ -179,7 +179,7 @@ def test_a_run_begun_without_the_overview_continues_without_it(tmp_path):
     with safe_open(run.folder.weights, "pt") as file:
         metadata, tensors = file.metadata(), load_file(run.folder.weights)
     shape = json.loads(metadata["architecture"])
-    del shape["overview"]
+    del shape["overview"], shape["prior"]
     old = metadata | {"format_version": "1", "architecture": json.dumps(shape)}
     save_file(tensors, tmp_path / "version-1.safetensors", old)
     image, alpha, _ = disc(grain=0.03)
@@ -188,6 +188,10 @@ def test_a_run_begun_without_the_overview_continues_without_it(tmp_path):
     resumed = trained(tmp_path, "--steps 2")
     assert resumed.step == 2
     assert load_file(resumed.folder.weights).keys() == tensors.keys()
+    old_model = load_model(tmp_path / "version-1.safetensors")
+    assert error(matte(old_model, image, mask=alpha.round()), alpha) < 0.01
+    again = Run(config_from(flags(tmp_path, f"--name b --init {tmp_path}/version-1.safetensors")))
+    assert again.network.architecture.prior
 
 
 def test_without_crops_only_the_selector_learns(tmp_path):
