@@ -33,10 +33,13 @@ class Steadier:
         self.past: Tensor | None = None
 
     def steadied(self, picture: Tensor, alpha: Tensor) -> Tensor:
-        """From a user's picture [H,W,C] and its own alpha [H,W]. An empty matte stays empty."""
+        """From a user's picture [H,W,C] and its own alpha [H,W].
+
+        An empty matte stays empty, and a subject that returns does not fade in.
+        """
         colours = over_grey(picture.to(self.device)).movedim(-1, 0)
         now = torch.cat([colours, alpha.to(self.device)[None]])
-        if self.past is not None and is_any(now[3] > 0):
+        if self.past is not None and all(is_any(rgba[3] > 0) for rgba in (now, self.past)):
             rows, columns = (
                 slice(max(start - MARGIN, 0), stop + MARGIN)
                 for start, stop in spans((now[3] > 0) | (self.past[3] > 0))

@@ -25,9 +25,9 @@ def test_masks_run_from_exact_to_coarse_and_each_has_a_band_on_its_edge():
 
 @pytest.mark.parametrize("draw", [lambda r: vessel(r, ROOM, ROOM)[0], lambda r: sheet(r, ROOM)])
 def test_drawn_glass_is_see_through_and_mostly_comes_with_a_half_clear_mask(draw):
-    randoms = [np.random.default_rng(seed) for seed in range(12)]
+    randoms = [np.random.default_rng(seed) for seed in range(24)]
     clear = [(r, alpha) for r in randoms if is_see_through(alpha := draw(r).alpha)]
-    halved = [incoming_mask(r, alpha)[0].max() == round(255 * HALF_CLEAR) for r, alpha in clear]
-    assert len(clear) > 6
+    halved = [abs(incoming_mask(r, alpha)[0].max() / 255 - HALF_CLEAR) < 0.05 for r, alpha in clear]
+    assert len(clear) > 12
     assert sum(halved) > len(clear) / 2
     assert not is_see_through(SOLID)

@@ -51,6 +51,11 @@ def test_a_strand_that_moves_on_its_own_leaves_no_trail(opacity):
     assert change.sum() < 0.03 * alphas[:, :58].sum()
 
 
+def test_a_subject_that_returns_does_not_fade_in():
+    frames, alpha = panned(PHOTO, 3, 0), (distances(96, 96)[0] < 30).float()
+    assert torch.equal(steadied(frames, torch.stack([alpha, 0 * alpha, alpha]))[2], alpha)
+
+
 def test_cuts_are_found_and_motion_flashes_and_entrances_are_not():
     one, other = (panned(resized(photo, (200, 400)), 5, 9, 128) for photo in (PHOTO, PAD))
     one[2] = 1
