@@ -17,7 +17,7 @@ MATERIALS: tuple[Material, ...] = get_args(Material)
 PROBE_SIDE, PROBE_MARGIN = 320, 4
 BOXY = 0.95
 """An unknown that fills this much of its bounds is a box round the subject, not its outline."""
-OPAQUE_FROM = 0.75
+OPAQUE_FROM = 0.6
 
 
 def is_drawn_for_glass(network: SFMNet, plate: Plate, guess: Tensor) -> bool:
