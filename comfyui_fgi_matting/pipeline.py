@@ -8,7 +8,8 @@ from typing import Any
 from torch import Tensor
 
 from .alpha.flyaways import find_flyaways
-from .alpha.matting import Material, matte
+from .alpha.material import Material
+from .alpha.matting import matte
 from .compositing.foreground import rgba_cutout
 from .errors import InputError
 from .guidance.from_mask import is_own_soft_alpha, trimap_from_mask

@@ -8,7 +8,7 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ..comfyui_fgi_matting import Key, find_shots, matte
-from ..comfyui_fgi_matting.alpha.matting import Material
+from ..comfyui_fgi_matting.alpha.material import Material
 from ..comfyui_fgi_matting.ops.inputs import as_unread_images
 from ..comfyui_fgi_matting.ops.resample import resized, size_of
 from ..comfyui_fgi_matting.video.estimate import Estimator

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from ..comfyui_fgi_matting import matte, subject_mask
 from ..comfyui_fgi_matting.alpha.first_pass import SPARSE_SHARE
-from ..comfyui_fgi_matting.alpha.matting import MATERIALS, Material
+from ..comfyui_fgi_matting.alpha.material import MATERIALS, Material
 from ..comfyui_fgi_matting.guidance.batches import check_reuse
 from ..comfyui_fgi_matting.guidance.drawing import REOPENED, with_reopened
 from ..comfyui_fgi_matting.ops.inputs import as_images, as_masks

@@ -6,7 +6,7 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ..comfyui_fgi_matting import Tracker, matte_clip
-from ..comfyui_fgi_matting.alpha.matting import Material
+from ..comfyui_fgi_matting.alpha.material import Material
 from ..comfyui_fgi_matting.ops.inputs import as_unread_images
 from ..comfyui_fgi_matting.pipeline import empty_frames
 from ..comfyui_fgi_matting.selection.finder import WORKING_BYTES

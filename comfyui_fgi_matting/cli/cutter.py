@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from ..alpha.matting import Material
+from ..alpha.material import Material
 from ..guidance.drawing import draw_guidance
 from ..io.cutouts import is_cutout_of, write_cutout
 from ..io.pictures import Picture, as_floats, read_picture

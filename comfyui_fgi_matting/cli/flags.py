@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..alpha.matting import MATERIALS
+from ..alpha.material import MATERIALS
 from ..io.encoders import QUALITY
 from ..network.finder.weights import SHIPPED_FINDER
 from ..ops.devices import PRECISIONS

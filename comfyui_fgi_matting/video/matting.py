@@ -11,7 +11,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..alpha.matting import Material, matte
+from ..alpha.material import Material
+from ..alpha.matting import matte
 from ..alpha.steadying import Steadier
 from ..errors import InputError
 from ..io.spool import spooling
