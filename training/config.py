@@ -72,7 +72,7 @@ class Config:
     crops: int = about("crops in a step, for each process; 0 trains the selector alone", 8)
     crop_sizes: tuple[int, ...] = about("sides taken in turn; larger ones come in fewer", (256,))
     crop_guidance: dict[str, float] = field(
-        default_factory=lambda: {"trimap": 72, "outline": 10, "mask": 15, "ptd": 3}
+        default_factory=lambda: {"trimap": 66, "mask": 31, "ptd": 3}
     )
     masked: float = about("share of the crops that come with a mask to refine", 0.5)
     glass: float = about("share of the crops that show drawn glass or veils", 0.1)
