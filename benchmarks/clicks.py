@@ -29,7 +29,7 @@ def errors_by_click(model: SFMNet, finder: Finder | None, case: Case) -> Iterato
             clicks[bool(truth[y, x] > 0.5)].append((x, y))
             marks = draw_guidance(image, positive=clicks[True], negative=clicks[False])
             mask = subject_mask(model, image, marks, finder=finder) if finder else None
-            alpha = matte(model, image, marks, mask=mask)[0].numpy()
+            alpha = matte(model, image, marks, mask=mask, coarse=True)[0].numpy()
         yield np.abs(alpha - truth).sum() / 1000
 
 

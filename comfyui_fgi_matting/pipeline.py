@@ -41,6 +41,7 @@ def cut_out(
     `finder` or `layers` take the guidance for sparse marks, from which `subject_mask` makes one.
     With `layers`, one picture gives a cut-out for each of the subject's objects.
     """
+    is_found = mask is None
     if mask is not None:
         if boxes is not None or layers:
             raise InputError("A `mask` already says what the subject is: drop `boxes` or `layers`.")
@@ -50,7 +51,9 @@ def cut_out(
             model, image, guidance, boxes=boxes, finder=finder, layers=layers, progress=first
         )
     second = part_of(progress, 1, 3)
-    alpha = matte(model, image, guidance, mask=mask, material=material, progress=second)
+    alpha = matte(
+        model, image, guidance, mask=mask, coarse=is_found, material=material, progress=second
+    )
     return rgba_cutout(image, alpha, progress=part_of(progress, 2, 3))
 
 

@@ -66,7 +66,7 @@ class FGILiveClipFrame(io.ComfyNode):
                 index
             )
         guidance = wishes.keys.get(index, Key()).guidance
-        alpha = matte(model.model, picture, guidance, mask=rough, material=material)
+        alpha = matte(model.model, picture, guidance, mask=rough, coarse=True, material=material)
         return io.NodeOutput(picture, alpha, "estimate")
 
 

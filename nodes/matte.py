@@ -60,6 +60,12 @@ class FGIMatte(io.ComfyNode):
                     tooltip="Any rough mask to refine, with the subject in white.",
                 ),
                 *matting_inputs(),
+                io.Boolean.Input(
+                    "coarse",
+                    default=False,
+                    optional=True,
+                    tooltip="On for a mask made at a small size, like Find Subject's or SAM's.",
+                ),
             ],
             outputs=[io.Mask.Output("alpha", tooltip="White is subject.")],
         )
@@ -72,16 +78,23 @@ class FGIMatte(io.ComfyNode):
         mask: Tensor | None = None,
         model: ModelPatcher | None = None,
         material: Material = "auto",
+        coarse: bool = False,
     ) -> io.NodeOutput:
         check_reuse(image, guidance, mask)
         make_ready(model := model or built_in())
         if mask is None and guidance is not None and _reopens_a_guess(guidance):
-            mask = subject_mask(model.model, image, guidance)
+            mask, coarse = subject_mask(model.model, image, guidance), True
         if mask is not None:
             mask = with_reopened(as_masks(mask, "mask", as_images(image)), guidance)
         with inputs_named():
             alpha = matte(
-                model.model, image, guidance, mask=mask, material=material, progress=progress_bar()
+                model.model,
+                image,
+                guidance,
+                mask=mask,
+                coarse=coarse,
+                material=material,
+                progress=progress_bar(),
             )
         if empty := empty_frames(alpha):
             is_guided = guidance is not None or mask is not None

@@ -24,6 +24,8 @@ from .material import MATERIALS, Material, is_drawn_for_glass
 from .plate import Plate
 from .screens import without_screen
 
+COARSE_UP_TO = 1100
+"""Enlarged beyond this many pixels, a coarse mask strays further than any that the network learnt from."""
 SOLID_INNER = 0.3
 """Percent of the longer side: how far into a solid subject the band reaches."""
 
@@ -35,6 +37,7 @@ def matte(
     guidance: Tensor | None = None,
     *,
     mask: Tensor | None = None,
+    coarse: bool = False,
     material: Material = "auto",
     progress: Progress = quiet,
 ) -> Tensor:
@@ -45,7 +48,8 @@ def matte(
     shaped likewise: any hard or soft mask in which 1 is the subject. It is changed only where the
     picture gives reason to. With both, clicks and scribbles correct the mask, and a trimap sets the
     band. With neither, the main subject is found. Any batch may be of one frame, which is reused;
-    several masks for one picture are its layers.
+    several masks for one picture are its layers. `coarse` says that the mask was made at a few hundred
+    pixels, as those of `subject_mask` are. In a large picture it then only places the band.
 
     `material` "solid" keeps all but the very edge opaque. "see-through" mattes the whole subject, as
     glass needs. Otherwise marked pixels come out exactly 0 or 1. A frame with no subject is all 0.
@@ -56,7 +60,7 @@ def matte(
     alphas, frames = open_frames(model, image, guidance, progress, mask)
     for frame in frames:
         _refuse_hard_mask(frame.given)
-        frame.result.copy_(_matte_frame(model, frame, material))
+        frame.result.copy_(_matte_frame(model, frame, coarse or mask is None, material))
     return alphas
 
 
@@ -72,7 +76,7 @@ def _refuse_hard_mask(trimap: Trimap) -> None:
         )
 
 
-def _matte_frame(network: SFMNet, frame: Frame, material: Material) -> Tensor:
+def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material) -> Tensor:
     picture, marks, mask = frame.picture, frame.trimap, frame.mask
     if mask is not None and is_own_soft_alpha(mask, picture):
         return marks.imposed_on(mask)  # its edge is matted already
@@ -92,5 +96,7 @@ def _matte_frame(network: SFMNet, frame: Frame, material: Material) -> Tensor:
     if material == "see-through":
         marks, trimap = (part.without_subject() for part in (marks, trimap))
         mask = HALF_CLEAR * (shape_within(trimap) if mask is None else mask)
+    elif coarse and max(trimap.size) > COARSE_UP_TO:
+        mask = None
     plate = Plate(picture, trimap, mask)
     return marks.imposed_on(matte_band(network, plate, marks, frame.progress))

@@ -79,7 +79,13 @@ def stream_mattes(
             else:
                 mask = key.mask if key.mask is not None and key.guidance is None else prior
                 [alpha] = matte(
-                    model, picture, key.guidance, mask=mask, material=material, progress=report
+                    model,
+                    picture,
+                    key.guidance,
+                    mask=mask,
+                    coarse=tracker is not None and mask is prior,
+                    material=material,
+                    progress=report,
                 )
             alpha = steadier.steadied(picture, alpha)
             report(1)

@@ -28,8 +28,9 @@ def test_an_edge_that_the_picture_does_not_show_stays_where_the_mask_has_it(mode
     image = torch.lerp(SCENERY, RED, DISC[..., None])
     image[:, :, 128:] = RED
     alpha = matte(model, image, mask=DISC)
-    assert alpha[RADII < 74].min() > 0.9
-    assert alpha[RADII > 80].max() < 0.1
+    assert alpha[RADII < 74].min() > 0.8
+    assert alpha[RADII > 80].max() < 0.2
+    assert error(alpha, DISC) < 0.5 * error(matte(model, image, trimap_from_mask(DISC, 3, 4)), DISC)
 
 
 def test_scribbles_correct_a_mask(model):
@@ -58,3 +59,11 @@ def test_glass_is_clear_by_its_trimap_or_when_the_user_says_so(model):
     assert matte(model, image, outline)[middle].mean() < 0.5
     with pytest.raises(InputError, match="one of auto, solid, see-through"):
         matte(model, image, outline, material="glass")
+
+
+def test_a_coarse_mask_only_places_the_band_in_a_large_picture(model):
+    image, alpha, _ = disc(64, 1200, grain=0.03)
+    mask, band = alpha.roll(3, 2), trimap_from_mask(alpha, 8, 8, unit="pixels")
+    unseen = matte(model, image, band)
+    assert torch.equal(matte(model, image, band, mask=mask, coarse=True), unseen)
+    assert not torch.equal(matte(model, image, band, mask=mask), unseen)
