@@ -10,6 +10,7 @@ from ..guidance.from_mask import (
     REFINED_INNER,
     band_along,
     has_flat_grey,
+    is_hard,
     is_own_soft_alpha,
     shape_within,
 )
@@ -49,7 +50,8 @@ def matte(
     picture gives reason to. With both, clicks and scribbles correct the mask, and a trimap sets the
     band. With neither, the main subject is found. Any batch may be of one frame, which is reused;
     several masks for one picture are its layers. `coarse` says that the mask was made at a few hundred
-    pixels, as those of `subject_mask` are. In a large picture it then only places the band.
+    pixels, as those of `subject_mask` are. In a large picture it then only places the band, as a
+    hard mask does.
 
     `material` "solid" keeps all but the very edge opaque. "see-through" mattes the whole subject, as
     glass needs. Otherwise marked pixels come out exactly 0 or 1. A frame with no subject is all 0.
@@ -96,7 +98,7 @@ def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material
     if material == "see-through":
         marks, trimap = (part.without_subject() for part in (marks, trimap))
         mask = HALF_CLEAR * (shape_within(trimap) if mask is None else mask)
-    elif coarse and max(trimap.size) > COARSE_UP_TO:
+    elif mask is not None and max(trimap.size) > COARSE_UP_TO and (coarse or is_hard(mask)):
         mask = None
     plate = Plate(picture, trimap, mask)
     return marks.imposed_on(matte_band(network, plate, marks, frame.progress))

@@ -77,6 +77,10 @@ def shape_within(trimap: Trimap) -> Tensor:
     return erode(~trimap.background, _in_pixels(OUTER_PERCENT, trimap.background)).float()
 
 
+def is_hard(mask: Tensor) -> bool:
+    return not is_any((mask > SURELY_OFF) & (mask < SURELY_ON))
+
+
 def has_flat_grey(mask: Tensor) -> bool:
     """Whether a wide part is one grey. That is a label or a trimap's unknown, not an opacity."""
     small = thumbnail(mask)

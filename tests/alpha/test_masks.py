@@ -66,4 +66,5 @@ def test_a_coarse_mask_only_places_the_band_in_a_large_picture(model):
     mask, band = alpha.roll(3, 2), trimap_from_mask(alpha, 8, 8, unit="pixels")
     unseen = matte(model, image, band)
     assert torch.equal(matte(model, image, band, mask=mask, coarse=True), unseen)
+    assert torch.equal(matte(model, image, band, mask=mask.round()), unseen)
     assert not torch.equal(matte(model, image, band, mask=mask), unseen)
