@@ -10,7 +10,7 @@ from ..guidance.from_probability import mask_from
 from ..guidance.trimap import Trimap
 from ..network import SFMNet
 from ..ops.morphology import erode, is_any
-from ..ops.resample import any_in_blocks, nearest, scaled_size, size_of
+from ..ops.resample import any_in_blocks, nearest, size_of, size_within
 from ..selection.selector import subject_probability
 
 SPARSE_SHARE = 0.6
@@ -33,7 +33,7 @@ def _islands(trimap: Trimap) -> Iterator[Trimap]:
 
     Such is a grey part of a mask. It is asked about alone, or it would lose to the marked subject.
     """
-    small = trimap.keeping_marks(scaled_size(trimap.size, min(1, 256 / max(trimap.size))))
+    small = trimap.keeping_marks(size_within(trimap.size, 256))
     if small.background.float().mean() < FENCED_SHARE:
         return
     labels, count = ndimage.label(~small.background.cpu().numpy())

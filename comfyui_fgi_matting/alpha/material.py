@@ -6,6 +6,7 @@ from torch import Tensor
 
 from ..network import SFMNet
 from ..ops.morphology import erode, is_any
+from ..ops.resample import resized
 from ..ops.spans import spans
 from .first_pass import SPARSE_SHARE
 from .plate import Plate
@@ -26,15 +27,17 @@ def is_drawn_for_glass(network: SFMNet, plate: Plate, guess: Tensor) -> bool:
     `guess` is the selector's mask. The picture alone cannot be trusted to tell glass, so marks and
     masks are never asked about.
     """
-    small = Plate(plate.picture, plate.trimap, guess).reduced(-(-max(guess.shape) // PROBE_SIDE))
-    unknown = small.trimap.unknown
-    if small.mask is None or not is_any(unknown) or unknown.float().mean() > SPARSE_SHARE:
+    factor = -(-max(guess.shape) // PROBE_SIDE)
+    height, width = (-(-side // factor) for side in guess.shape)
+    trimap = plate.trimap.scaled((height, width))
+    unknown = trimap.unknown
+    if not is_any(unknown) or unknown.float().mean() > SPARSE_SHARE:
         return False
     rows, columns = (slice(*span) for span in spans(unknown))
     if unknown[rows, columns].float().mean() > BOXY:
         return False
-    inside = erode(unknown & (small.mask > 0.5), PROBE_MARGIN)
+    inside = erode(unknown & (resized(guess, trimap.size) > 0.5), PROBE_MARGIN)
     if not is_any(inside):  # outlined, though there is little to see
-        return not is_any(small.trimap.subject)
-    alpha = alpha_of(network, Plate(small.picture, small.trimap))
+        return not is_any(trimap.subject)
+    alpha = alpha_of(network, plate.reduced(factor))
     return bool(alpha[inside].clamp(0, 1).mean() < OPAQUE_FROM)

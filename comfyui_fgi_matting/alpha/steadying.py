@@ -9,7 +9,8 @@ Carrying blurs the picture just as it blurs the matte, so that blur too ends the
 import torch
 from torch import Tensor
 
-from ..ops.flow import box_blurred, find_flow, slopes, warped
+from ..ops.blur import box_blurred
+from ..ops.flow import find_flow, slopes, warped
 from ..ops.inputs import over_grey
 from ..ops.morphology import is_any
 from ..ops.spans import spans

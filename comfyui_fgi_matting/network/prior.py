@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..ops.blur import box_blurred
 from .architecture import Architecture
 from .cues import SUMMARIES, colour_cues
 from .decoder import WIDTH
@@ -34,7 +35,7 @@ class MaskReader(nn.Module):
         """`pixels` are folded, as the heads see them."""
         sides, detail = (
             F.pixel_unshuffle(plane, self.fold).to(pixels.dtype)
-            for plane in (2 * mask - 1, 4 * (mask - _softened(mask)))
+            for plane in (2 * mask - 1, 4 * (mask - box_blurred(mask, 1)))
         )
         # The mask's two sides give colours from far nearer to the edge than the band's do.
         marked = pixels.clone()
@@ -64,9 +65,9 @@ class Reconciler(nn.Module):
     def forward(self, own: Tensor, mask: Tensor, features: Tensor) -> Tensor:
         """Alpha [B,1,H,W] in fp32, from the same of `own` and `mask`."""
         own = own.clamp(0, 1).lerp(own, LEAK)
-        near = _softened(torch.cat([own, mask], 1))
+        near = box_blurred(torch.cat([own, mask], 1), 1)
         near_own, near_mask = near.split(1, 1)
-        far_own, far_mask = _softened(_softened(near)).split(1, 1)
+        far_own, far_mask = box_blurred(box_blurred(near, 1), 1).split(1, 1)
         terms = [mask - near_own, mask - far_own, far_mask - far_own]
         terms += [mask - near_mask, mask - far_mask]
         measures = [*terms, mask - own, own - near_own, own * (1 - own), mask * (1 - mask)]
@@ -95,10 +96,3 @@ class Prior(nn.Module):
             for layer in (self.reader.early, self.reader.late, self.reconciler.out):
                 for parameter in layer.parameters():
                     parameter.mul_(0.05)
-
-
-def _softened(planes: Tensor) -> Tensor:
-    """A 3x3 box blur, in shifted sums because pooling single planes is slow."""
-    padded = F.pad(planes, (1, 1, 1, 1), mode="replicate")
-    down = padded[..., :-2, :] + padded[..., 1:-1, :] + padded[..., 2:, :]
-    return (down[..., :-2] + down[..., 1:-1] + down[..., 2:]) / 9

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .blur import box_blurred
+
 LONGEST, SHORTEST = 480, 12
 """Sides of the finest and the coarsest level, at most and at least."""
 ROUNDS = 2
@@ -39,17 +41,6 @@ def warped(planes: Tensor, flow: Tensor, mode: str = "bilinear") -> Tensor:
     xs, ys = (torch.arange(side, device=flow.device) + 0.5 for side in (width, height))
     grid = torch.stack([(flow[0] + xs) * (2 / width), (flow[1] + ys[:, None]) * (2 / height)], 2)
     return F.grid_sample(planes[None], grid[None].sub_(1), mode, "border", align_corners=False)[0]
-
-
-def box_blurred(planes: Tensor, radius: int) -> Tensor:
-    """The mean of each pixel's square, in [C,H,W]. The border's pixels repeat."""
-    padded, side = F.pad(planes, (radius,) * 4, "replicate"), 2 * radius + 1
-    for axis in (1, 2):
-        total = padded.narrow(axis, 0, planes.shape[axis]).clone()
-        for offset in range(1, side):
-            total += padded.narrow(axis, offset, planes.shape[axis])
-        padded = total
-    return padded.div_(side**2)
 
 
 def slopes(plane: Tensor) -> tuple[Tensor, Tensor]:

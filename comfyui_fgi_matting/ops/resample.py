@@ -23,6 +23,11 @@ def scaled_size(size: Size, scale: float, multiple: int = 1) -> Size:
     return height, width
 
 
+def size_within(size: Size, longest: int) -> Size:
+    """Reduced, if need be, so that no side is over `longest`."""
+    return scaled_size(size, min(1, longest / max(size)))
+
+
 def strips(pixels: Tensor, multiple: int = 1) -> Iterator[slice]:
     """Runs of rows that stay in a CPU's cache, or that are worth a GPU's launching a kernel for."""
     height, width = size_of(pixels)
@@ -93,4 +98,4 @@ def nearest(plane: Tensor, size: Size) -> Tensor:
 
 def thumbnail(pixels: Tensor) -> Tensor:
     """Some of the pixels, at most 256 on a side, from which to judge the whole cheaply."""
-    return nearest(pixels, scaled_size(size_of(pixels), min(1, 256 / max(size_of(pixels)))))
+    return nearest(pixels, size_within(size_of(pixels), 256))

@@ -12,7 +12,8 @@ from ..guidance.trimap import Trimap
 from ..network import SFMNet
 from ..network.padding import run_padded
 from ..ops.morphology import dilate, is_any
-from ..ops.resample import Size, reduced_picture, resized, scaled_size
+from ..ops.resample import Size, reduced_picture, resized, scaled_size, size_within
+from ..ops.spans import spans
 
 SELECTOR_SIDE = 256
 PLAIN_SIDE = 512
@@ -28,7 +29,7 @@ BOX_SLACK = 0.03
 
 
 def survey_size(size: Size) -> Size:
-    return scaled_size(size, min(1, SURVEY_SIDE / max(size)))
+    return size_within(size, SURVEY_SIDE)
 
 
 def subject_probability(network: SFMNet, picture: Tensor, trimap: Trimap) -> Tensor:
@@ -93,12 +94,12 @@ def _look(network: SFMNet, picture: Tensor, trimap: Trimap) -> Tensor:
 
 
 def _around(region: Tensor) -> tuple[slice, slice] | None:
-    spans = [region.any(axis).nonzero().flatten().tolist() for axis in (1, 0)]
-    if not spans[0]:
+    if not is_any(region):
         return None
-    margin = round(ZOOM_MARGIN * max(span[-1] - span[0] for span in spans)) + 8
+    bounds = spans(region)
+    margin = round(ZOOM_MARGIN * max(stop - 1 - start for start, stop in bounds)) + 8
     rows, columns = (
-        slice(max(span[0] - margin, 0), min(span[-1] + 1 + margin, side))
-        for span, side in zip(spans, region.shape, strict=True)
+        slice(max(start - margin, 0), min(stop + margin, side))
+        for (start, stop), side in zip(bounds, region.shape, strict=True)
     )
     return rows, columns

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ..network import SFMNet
 from ..ops.morphology import is_any
-from ..ops.resample import reduced_picture, resized, scaled_size, size_of
+from ..ops.resample import reduced_picture, resized, size_of, size_within
 from ..selection.pursuit import Pursuit, memory_of
 from ..selection.tracker import Tracker
 from .keys import Key, corrected, whole_mask
@@ -54,8 +54,7 @@ class Estimator:
         return mask
 
     def _picture(self, index: int) -> Tensor:
-        size = size_of(self.images[index])
-        small = scaled_size(size, min(1, LONGER_SIDE / max(size)))
+        small = size_within(size_of(self.images[index]), LONGER_SIDE)
         return reduced_picture(self.images[index], small).cpu()
 
 

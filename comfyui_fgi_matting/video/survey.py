@@ -10,7 +10,7 @@ from ..io.spool import Spool, spooling
 from ..network import SFMNet
 from ..ops.inputs import as_images
 from ..ops.progress import Progress
-from ..ops.resample import reduced_picture, scaled_size, size_of
+from ..ops.resample import reduced_picture, size_of, size_within
 from ..selection.tracker import Tracker
 from .following import Follower
 from .keys import Key, whole_mask
@@ -54,7 +54,7 @@ def survey(
 
     def spooled(pictures: Spool) -> Iterator[Tensor]:
         for index, picture in enumerate(checked(frames, progress)):
-            size = scaled_size(size_of(picture), min(1, LONGER_SIDE / max(size_of(picture))))
+            size = size_within(size_of(picture), LONGER_SIDE)
             if (key := keys.get(index)) is not None:
                 key.check(picture, index)
                 if key.is_whole:
