@@ -27,11 +27,29 @@ class Architecture:
     """Give that head attention over the whole scene."""
     prior: bool = False
     """Add the layers that read an incoming mask. They need `colour_model`."""
+    narrowing: int = 1
+    """Divides the widths of the encoder and the decoder. It must itself divide 32."""
 
     @property
     def input_width(self) -> int:
         """Channels of a folded pixel: RGB and guidance for each pixel in it, then any cues."""
         return 4 * self.fold**2 + (self.fold**2 + SUMMARIES if self.colour_model else 0)
+
+    @property
+    def stem_width(self) -> int:
+        return 32 // self.narrowing
+
+    @property
+    def stage_widths(self) -> tuple[int, ...]:
+        return tuple(width // self.narrowing for width in (64, 128, 256, 512))
+
+    @property
+    def fused_width(self) -> int:
+        return 64 // self.narrowing
+
+    @property
+    def decoder_width(self) -> int:
+        return 32 // self.narrowing
 
     @property
     def stride(self) -> int:

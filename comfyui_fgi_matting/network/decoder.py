@@ -5,12 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .architecture import Architecture
-from .encoder import STAGE_WIDTHS, STEM_WIDTH
-from .fusion import FUSED_WIDTH
 from .layers import Conv, Residual, batch_norm, plain_residual
 
 SLOPE = 0.2
-WIDTH = 32
 
 
 def _shortcut(inputs: int, outputs: int, norm: bool) -> nn.Sequential:
@@ -31,11 +28,12 @@ class SpatialGate(nn.Module):
         features, texture = features.movedim(1, -1), texture.movedim(1, -1)
         # A CPU reduces over adjacent channels ten times slower than over planes. One product lays
         # the channels out as planes, and adds their mean as one more.
-        identity = torch.eye(WIDTH, dtype=features.dtype, device=features.device)
+        width = features.shape[-1]
+        identity = torch.eye(width, dtype=features.dtype, device=features.device)
         planes = (
-            torch.cat([identity, identity.mean(0, keepdim=True)]) @ features.reshape(-1, WIDTH).T
+            torch.cat([identity, identity.mean(0, keepdim=True)]) @ features.reshape(-1, width).T
         )
-        channels, mean = planes.split(WIDTH)
+        channels, mean = planes.split(width)
         summary = torch.stack([mean[0], channels.amax(0)], dim=-1).view(*features.shape[:3], 2)
         gate = self.conv(summary.movedim(-1, 1)).sigmoid_()[:, 0, :, :, None]
         return torch.addcmul(features, texture, gate).movedim(-1, 1)
@@ -45,19 +43,20 @@ class Decoder(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         norm = architecture.batch_norm
-        self.shortcut4 = _shortcut(STAGE_WIDTHS[0], FUSED_WIDTH, norm)
-        self.shortcut2 = _shortcut(STEM_WIDTH, WIDTH, norm)
-        self.shortcut1 = _shortcut(architecture.input_width, WIDTH, norm)
+        fused, width = architecture.fused_width, architecture.decoder_width
+        self.shortcut4 = _shortcut(architecture.stage_widths[0], fused, norm)
+        self.shortcut2 = _shortcut(architecture.stem_width, width, norm)
+        self.shortcut1 = _shortcut(architecture.input_width, width, norm)
         self.to_stride2 = nn.Sequential(
             Residual(
-                Conv(FUSED_WIDTH, FUSED_WIDTH, 4, norm=norm),
-                Conv(FUSED_WIDTH, WIDTH, norm=norm),
-                nn.Sequential(Conv(FUSED_WIDTH, WIDTH, 1, norm=norm), nn.Upsample(scale_factor=2)),
+                Conv(fused, fused, 4, norm=norm),
+                Conv(fused, width, norm=norm),
+                nn.Sequential(Conv(fused, width, 1, norm=norm), nn.Upsample(scale_factor=2)),
                 SLOPE,
             ),
-            plain_residual(WIDTH, norm, SLOPE),
+            plain_residual(width, norm, SLOPE),
         )
-        self.to_stride1 = Conv(WIDTH, WIDTH, 4, norm=norm)
+        self.to_stride1 = Conv(width, width, 4, norm=norm)
         self.gate2, self.gate1 = SpatialGate(), SpatialGate()
 
     def forward(self, fused: Tensor, stage: Tensor, stem: Tensor, pixels: Tensor) -> Tensor:

@@ -5,19 +5,17 @@ from torch import Tensor, nn
 from .architecture import Architecture
 from .layers import Conv, Residual, plain_residual
 
-STEM_WIDTH = 32
-STAGE_WIDTHS = (64, 128, 256, 512)
-
 
 class Encoder(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        norm, first_width = architecture.batch_norm, STAGE_WIDTHS[0]
-        self.stem1 = Conv(architecture.input_width, STEM_WIDTH, stride=2, norm=norm)
-        self.stem2 = Conv(STEM_WIDTH, STEM_WIDTH, norm=norm)
-        self.stem3 = Conv(STEM_WIDTH, first_width, stride=2, norm=norm)
+        norm, stem_width = architecture.batch_norm, architecture.stem_width
+        first_width = architecture.stage_widths[0]
+        self.stem1 = Conv(architecture.input_width, stem_width, stride=2, norm=norm)
+        self.stem2 = Conv(stem_width, stem_width, norm=norm)
+        self.stem3 = Conv(stem_width, first_width, stride=2, norm=norm)
         self.stages = nn.ModuleList()
-        for width, count in zip(STAGE_WIDTHS, architecture.blocks, strict=True):
+        for width, count in zip(architecture.stage_widths, architecture.blocks, strict=True):
             entry = plain_residual(width, norm) if width == first_width else _halving(width, norm)
             rest = [plain_residual(width, norm) for _ in range(count - 1)]
             self.stages.append(nn.Sequential(entry, *rest))

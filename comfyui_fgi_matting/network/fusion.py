@@ -4,10 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .architecture import Architecture
-from .encoder import STAGE_WIDTHS
 from .layers import Conv, enlarge
-
-FUSED_WIDTH = 64
 
 
 def _unit(*convolutions: Conv) -> nn.Sequential:
@@ -80,16 +77,18 @@ class SemanticFusion(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         width, norm = architecture.fusion_width, architecture.batch_norm
-        self.reduce = nn.ModuleList(_unit(Conv(w, width, 1, norm=norm)) for w in STAGE_WIDTHS)
+        self.reduce = nn.ModuleList(
+            _unit(Conv(w, width, 1, norm=norm)) for w in architecture.stage_widths
+        )
         self.pyramid = FPEM(width, norm) if architecture.fpem else FPN(width, norm)
         self.jpu = JPU(width, norm) if architecture.jpu else None
         # The paper's last 1x1 convolution reads both levels joined at stride 4. It is linear, so
         # its coarse part runs before the enlargement, on a quarter of the pixels.
-        self.fine_out = Conv(width, FUSED_WIDTH, 1)
-        self.coarse_out = Conv((4 if self.jpu else 3) * width, FUSED_WIDTH, 1)
+        self.fine_out = Conv(width, architecture.fused_width, 1)
+        self.coarse_out = Conv((4 if self.jpu else 3) * width, architecture.fused_width, 1)
 
     def forward(self, pyramid: list[Tensor]) -> Tensor:
-        """The encoder's four levels fused into [B,64,h,w] features at stride 4."""
+        """The encoder's four levels fused into [B,fused_width,h,w] features at stride 4."""
         reduced = [unit(level) for unit, level in zip(self.reduce, pyramid, strict=True)]
         fine, *coarse = self.pyramid(reduced)
         context = self.jpu(coarse) if self.jpu else _join(coarse)

@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from .architecture import Architecture
 from .cues import colour_cues
-from .decoder import SLOPE, WIDTH
+from .decoder import SLOPE
 from .layers import Conv, plain_residual
 
 
@@ -20,7 +20,7 @@ class TanhHead(nn.Module):
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.out = Conv(WIDTH, architecture.fold**2)
+        self.out = Conv(architecture.decoder_width, architecture.fold**2)
 
     def prepare(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         return pixels, pixels
@@ -44,8 +44,8 @@ class ColourHead(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.count = count = architecture.fold**2
-        self.refine = plain_residual(WIDTH, architecture.batch_norm, SLOPE)
-        self.out = Conv(WIDTH, count + 4)
+        self.refine = plain_residual(architecture.decoder_width, architecture.batch_norm, SLOPE)
+        self.out = Conv(architecture.decoder_width, count + 4)
         # Fixed filters, written as convolutions because those are the fastest way to mix channels.
         blur = torch.outer(*[torch.tensor([0.25, 0.5, 0.25])] * 2)
         local_mean = torch.eye(4).repeat(1, count)[..., None, None] * blur / count

@@ -10,8 +10,6 @@ from torch.nn import functional as F
 from ..ops.blur import box_blurred
 from .architecture import Architecture
 from .cues import SUMMARIES, colour_cues
-from .decoder import WIDTH
-from .encoder import STEM_WIDTH
 from .layers import Conv, enlarge
 
 TERMS, MEASURES, HIDDEN = 5, 9, 16
@@ -28,8 +26,8 @@ class MaskReader(nn.Module):
         super().__init__()
         self.fold = architecture.fold
         planes = 3 * self.fold**2 + SUMMARIES
-        self.early = Conv(planes, STEM_WIDTH, stride=2)
-        self.late = Conv(planes, WIDTH, 1)
+        self.early = Conv(planes, architecture.stem_width, stride=2)
+        self.late = Conv(planes, architecture.decoder_width, 1)
 
     def forward(self, mask: Tensor, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """`pixels` are folded, as the heads see them."""
@@ -59,7 +57,7 @@ class Reconciler(nn.Module):
             Conv(MEASURES * len(WINDOWS), 2 * HIDDEN), nn.ReLU(), Conv(2 * HIDDEN, HIDDEN, 1)
         )
         self.measured = Conv(MEASURES, HIDDEN)
-        self.seen = Conv(WIDTH, HIDDEN, 1)
+        self.seen = Conv(architecture.decoder_width, HIDDEN, 1)
         self.out = Conv(HIDDEN, TERMS + 1)
 
     def forward(self, own: Tensor, mask: Tensor, features: Tensor) -> Tensor:

@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from .architecture import Architecture
 from .context import CONTEXT_WIDTH, Context
-from .encoder import STAGE_WIDTHS
-from .fusion import FUSED_WIDTH
 from .layers import ChannelNorm, Conv, enlarge, plain_residual
 
 WIDTH = 40
@@ -25,11 +24,11 @@ CUES = 2 * LOOKS + 4
 class Overview(Context):
     """Weighs up the whole scene from the encoder's deepest levels, which know most about things."""
 
-    def __init__(self) -> None:
+    def __init__(self, architecture: Architecture) -> None:
         super().__init__(depth=4)
         self.deep, self.deepest = (
             nn.Sequential(ChannelNorm(width), Conv(width, CONTEXT_WIDTH, kernel))
-            for width, kernel in zip(STAGE_WIDTHS[2:], (3, 1), strict=True)
+            for width, kernel in zip(architecture.stage_widths[2:], (3, 1), strict=True)
         )
         self.mixed = Conv(WIDTH, CONTEXT_WIDTH, 1)
         self.out = Conv(CONTEXT_WIDTH, 4 * WIDTH, 1)
@@ -41,17 +40,18 @@ class Overview(Context):
 
 
 class Selector(nn.Module):
-    def __init__(self, overview: bool) -> None:
+    def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.fine_look = Conv(FUSED_WIDTH, LOOKS * LOOK_WIDTH, 1)
-        self.deep_look = Conv(STAGE_WIDTHS[2], LOOKS * LOOK_WIDTH, 1)
-        self.scene = Conv(FUSED_WIDTH, WIDTH, 1)
-        self.mix = Conv(FUSED_WIDTH + 2 * CUES + 4, WIDTH, 1)
+        fused = architecture.fused_width
+        self.fine_look = Conv(fused, LOOKS * LOOK_WIDTH, 1)
+        self.deep_look = Conv(architecture.stage_widths[2], LOOKS * LOOK_WIDTH, 1)
+        self.scene = Conv(fused, WIDTH, 1)
+        self.mix = Conv(fused + 2 * CUES + 4, WIDTH, 1)
         self.spread = nn.Sequential(*(plain_residual(WIDTH, False, dilation=d) for d in (2, 4, 8)))
-        self.fine = Conv(FUSED_WIDTH + 2, WIDTH, 1)
+        self.fine = Conv(fused + 2, WIDTH, 1)
         self.refine = plain_residual(WIDTH, False)
         self.out = Conv(WIDTH, 4)
-        self.overview = Overview() if overview else None
+        self.overview = Overview(architecture) if architecture.overview else None
 
     def forward(self, fused: Tensor, pyramid: list[Tensor], image: Tensor, marks: Tensor) -> Tensor:
         """Logits [B,1,H/2,W/2] of how much of each place is subject.

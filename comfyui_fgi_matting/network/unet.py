@@ -29,7 +29,7 @@ class SFMNet(nn.Module):
         self.head = (
             ColourHead(architecture) if architecture.colour_model else TanhHead(architecture)
         )
-        self.selector = Selector(architecture.overview) if architecture.selector else None
+        self.selector = Selector(architecture) if architecture.selector else None
         self.prior = Prior(architecture) if architecture.prior else None
 
     def forward(self, image: Tensor, guidance: Tensor, mask: Tensor | None = None) -> Tensor:

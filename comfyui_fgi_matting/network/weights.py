@@ -11,7 +11,7 @@ from .released import read_released
 from .storage import MODELS, opened, store
 from .unet import SFMNet
 
-FORMAT, FORMAT_VERSION = "fgi-matting", 3
+FORMAT, FORMAT_VERSION = "fgi-matting", 4
 SHIPPED = MODELS / "fgi-small.safetensors"
 SUFFIXES = (".safetensors", ".pth")
 

@@ -50,3 +50,13 @@ def test_fusing_the_norms_changes_nothing(preset, fpem, jpu):
         assert before.shape == (2, 1, 64, 128)
         assert not any(isinstance(m, torch.nn.BatchNorm2d) for m in network.encoder.modules())
         torch.testing.assert_close(network(*inputs), before, atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_narrowed_network_runs_all_its_parts(preset):
+    network = SFMNet(replace(PRESETS[preset], narrowing=4))
+    image, guidance = torch.rand(2, 3, 64, 64), torch.rand(2, 1, 64, 64)
+    assert network.encoder.stages[-1][0].second.conv.out_channels == 128
+    assert network(image, guidance, guidance).shape == guidance.shape
+    if network.selector:
+        assert network.select(image, guidance).shape == (2, 1, 32, 32)

@@ -17,7 +17,7 @@ def test_shipped_weights_are_small_and_say_what_they_are():
 
 @pytest.mark.parametrize("compact", [False, True])
 def test_a_file_carries_its_own_architecture(tmp_path, compact):
-    network = SFMNet(Architecture(blocks=(1, 1, 2, 1), fusion_width=16, jpu=False))
+    network = SFMNet(Architecture(blocks=(1, 1, 2, 1), fusion_width=16, jpu=False, narrowing=2))
     network.encoder.stem1.norm.running_var.fill_(1e6)  # past what fp16 holds
     write_weights(
         tmp_path / "w.safetensors", Weights(network, "CC0", [{"steps": 3}]), compact=compact

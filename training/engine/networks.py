@@ -93,11 +93,15 @@ def _architecture(config: Config) -> Architecture:
     }
     try:
         shape = replace(PRESETS[config.preset], **changes)
-        return replace(shape, prior=shape.prior and shape.colour_model)
     except TypeError as error:
         raise InputError(
             f"The [architecture] table has a key that does not exist: {error}"
         ) from error
+    if shape.narrowing not in (1, 2, 4, 8, 16, 32):
+        raise InputError(f"`narrowing` must divide 32, and {shape.narrowing!r} does not.")
+    if shape.narrowing > 1 and config.init == "imagenet":
+        raise InputError("ImageNet's weights do not fit a narrowed network. Use --init scratch.")
+    return replace(shape, prior=shape.prior and shape.colour_model)
 
 
 def _imported(name: str) -> nn.Module:
