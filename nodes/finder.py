@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import folder_paths
-from comfy import model_management
 from comfy.model_patcher import ModelPatcher
 from comfy_execution.utils import get_executing_context
 from server import PromptServer
@@ -17,7 +16,8 @@ from ..comfyui_fgi_matting.selection.backbones import Published
 from ..comfyui_fgi_matting.selection.download import MEGABYTES, download, missing_models
 from ..comfyui_fgi_matting.selection.finder import Finder, finder_from
 from ..comfyui_fgi_matting.selection.tracker import Tracker
-from .host import managed, progress_bar
+from .host import progress_bar
+from .placement import compute_device, host_precision, managed
 from .setup import SAM_FOLDER
 
 MODELS = "SAM 2.1 and DINOv2"
@@ -80,5 +80,4 @@ def _tracker() -> ModelPatcher:
 
 
 def _read_finder() -> Finder:
-    dtype = choose_dtype(model_management.get_torch_device())
-    return finder_from(_folders(), SHIPPED_FINDER, dtype).to(model_management.unet_offload_device())
+    return finder_from(_folders(), SHIPPED_FINDER, choose_dtype(compute_device(), host_precision()))

@@ -8,7 +8,7 @@ from comfy import model_management
 from comfy.model_patcher import ModelPatcher
 from comfy.utils import ProgressBar
 from comfy_api.latest import io
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..comfyui_fgi_matting.alpha.tiled import CPU_CELLS, bytes_per_pixel
 from ..comfyui_fgi_matting.alpha.tiling import CELL
@@ -36,15 +36,6 @@ def inputs_named(**names: str) -> Iterator[None]:
         for argument, name in names.items():
             message = message.replace(f"`{argument}`", f"`{name}`")
         raise InputError(message) from error
-
-
-def managed(network: nn.Module) -> ModelPatcher:
-    """Hand a network to ComfyUI, which moves it to the device and off it as memory allows."""
-    return ModelPatcher(
-        network,
-        load_device=model_management.get_torch_device(),
-        offload_device=model_management.unet_offload_device(),
-    )
 
 
 def make_ready(model: ModelPatcher, *others: ModelPatcher, extra_bytes: int = 0) -> None:

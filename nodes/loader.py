@@ -2,14 +2,14 @@ from functools import cache
 from pathlib import Path
 
 import folder_paths
-from comfy import model_management
 from comfy.model_patcher import ModelPatcher
 from comfy_api.latest import io
 
 from ..comfyui_fgi_matting import load_model
 from ..comfyui_fgi_matting.network.weights import SHIPPED, SUFFIXES
-from ..comfyui_fgi_matting.ops.devices import PRECISIONS, choose_dtype
-from .host import CATEGORY, Model, aliases, managed
+from ..comfyui_fgi_matting.ops.devices import PRECISIONS
+from .host import CATEGORY, Model, aliases
+from .placement import host_precision, managed
 from .setup import WEIGHTS_FOLDER
 
 SHIPPED_NAME = "fgi-small (built in)"
@@ -34,7 +34,7 @@ class LoadFGIModel(io.ComfyNode):
                 io.Combo.Input(
                     "precision",
                     options=["auto", *PRECISIONS],
-                    tooltip="Auto is the fastest that the device has. All look the same.",
+                    tooltip="Auto is the fastest that ComfyUI allows. All look the same.",
                 ),
             ],
             outputs=[Model.Output("model", tooltip="For FGI Matte and Find Subject.")],
@@ -64,6 +64,5 @@ def built_in() -> ModelPatcher:
 
 
 def _load(path: Path, precision: str) -> ModelPatcher:
-    dtype = choose_dtype(model_management.get_torch_device(), precision)
-    name = next(name for name, value in PRECISIONS.items() if value == dtype)
-    return managed(load_model(path, device=model_management.unet_offload_device(), precision=name))
+    precision = host_precision() if precision == "auto" else precision
+    return managed(load_model(path, device="cpu", precision=precision))

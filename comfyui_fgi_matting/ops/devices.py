@@ -1,11 +1,15 @@
 """Which device to run on, and in what precision."""
 
+import re
+
 import torch
 from torch import nn
 
 from ..errors import InputError
 
 PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+BROKEN_FP16 = re.compile(r"GTX 16|MX[45]50|CMP 30HX|\bT(400|5[05]0|600|1[02]00|2000)")
+"""Turing cards without tensor cores claim fp16, but their convolutions return NaN."""
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
@@ -26,9 +30,8 @@ def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
     if precision != "auto":
         raise InputError(f"Precision must be auto, fp32, bf16 or fp16, not {precision!r}.")
     if device.type == "cuda":
-        # The GTX 16 series claims fp16 but is known to return NaN from its convolutions.
         has_fp16 = torch.cuda.get_device_capability(device) >= (7, 0)
-        is_sound = "GTX 16" not in torch.cuda.get_device_name(device)
+        is_sound = not BROKEN_FP16.search(torch.cuda.get_device_name(device))
         return torch.float16 if has_fp16 and is_sound else torch.float32
     if device.type == "mps":
         return torch.float16
@@ -43,5 +46,5 @@ def device_of(network: nn.Module) -> torch.device:
 
 def is_out_of_memory(error: Exception) -> bool:
     """Of torch's devices, only CUDA has an exception class for it."""
-    phrases = ("out of memory", "can't allocate memory", "not enough memory", "bad_alloc")
-    return isinstance(error, MemoryError) or any(words in str(error) for words in phrases)
+    phrases = r"out of memory|can't allocate memory|not enough (GPU video )?memory|bad_alloc"
+    return isinstance(error, MemoryError) or bool(re.search(phrases, str(error)))
