@@ -5,13 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError
+from ..io.identity import identity
 from .jobs import Job, inputs_of
 
 
 def refuse_to_replace_inputs(jobs: list[Job], background: Path | None) -> None:
-    inputs = {_identity(path) for path in {background, *inputs_of(jobs)} if path and path.exists()}
+    inputs = {identity(path) for path in {background, *inputs_of(jobs)} if path and path.exists()}
     for target in (target for job in jobs for target in job.targets()):
-        if target.is_file() and _identity(target) in inputs:
+        if target.is_file() and identity(target) in inputs:
             raise InputError(f"{target} is one of the inputs. Choose another output.")
 
 
@@ -21,9 +22,3 @@ def refuse_to_replace(path: Path, source: str, is_own: Callable[[], bool]) -> No
             f"{path} would be replaced, and it is not an untouched cut-out of this {source}. "
             "Move it, choose another output, or add --overwrite."
         )
-
-
-def _identity(path: Path) -> tuple[int, int | Path]:
-    """Some of Windows's drives give every file the number 0."""
-    status = path.stat()
-    return status.st_dev, status.st_ino or path.resolve()

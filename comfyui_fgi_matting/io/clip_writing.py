@@ -17,6 +17,7 @@ from .clip import Clip
 from .clip_sound import copying_sound
 from .clip_video import ACCURATELY, BT601, FULL, LIMITED, MATRICES
 from .clip_webp import write_webp
+from .identity import identity
 from .pictures import Samples
 
 
@@ -58,7 +59,7 @@ def write_clip(path: str | PathLike[str], frames: Iterable[Tensor], like: Clip) 
     is_deep = encoding is not None and "p10" in encoding.opaque
     samples = _samples(frames, len(like), np.uint16 if is_deep else np.uint8)
     channels = 4 if keeps_alpha(path) else 3
-    if path.exists() and path.samefile(like.path):
+    if path.exists() and identity(path) == identity(like.path):
         raise InputError(f"{path} is the clip that is being read. Choose another name.")
     first = next(samples)
     if first.shape[2] > channels:

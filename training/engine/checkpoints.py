@@ -89,8 +89,8 @@ class RunFolder:
                 torch.save({"format_version": FORMAT_VERSION, **vars(checkpoint)}, file)
         except (OSError, RuntimeError) as error:  # torch reports a failed write as either
             raise InputError(
-                f"{self.checkpoint} could not be written; is the disk full? The last checkpoint "
-                "is whole, and the same command continues from it."
+                f"{self.checkpoint} could not be written; is the disk full, or is it open in another "
+                "program? The last checkpoint is whole, and the same command continues from it."
             ) from error
         self._found = self._stamp()
 
