@@ -1,5 +1,4 @@
 import json
-import resource
 import shutil
 import signal
 import subprocess
@@ -91,6 +90,7 @@ def test_a_killed_run_resumes_exactly(tmp_path):
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a file")
     trained(tmp_path, "--steps 1")
     limits, handler = (
         resource.getrlimit(resource.RLIMIT_FSIZE),

@@ -1,7 +1,6 @@
 """The folders that a run reads: finding, pairing and checking their files, and loading them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from comfyui_fgi_matting.io.pictures import list_pictures, read_picture
 
 from ..config import Config, Source
 from .arrays import Array, Random, bled, weighted_index
+from .cache import Cache
 from .objects import has_clear_subject, is_held_out
 from .procedural.mattes import draw_matte
 from .procedural.paint import backdrop
@@ -48,23 +48,6 @@ class Entry:
             sizes = [f"{array.shape[1]}x{array.shape[0]}" for array in (label, colour)]
             raise InputError(f"{self.label} is {sizes[0]}, but {self.image} is {sizes[1]}.")
         return colour, label
-
-
-class Cache:
-    """Keeps what is loaded until it is full. Draws are uniform, so evicting would gain nothing."""
-
-    def __init__(self, megabytes: int) -> None:
-        self.room = megabytes * 2**20
-        self.kept: dict[Hashable, tuple[Array, ...]] = {}
-
-    def get(self, key: Hashable, load: Callable[[], tuple[Array, ...]]) -> tuple[Array, ...]:
-        if key in self.kept:
-            return self.kept[key]
-        arrays = load()
-        if self.room > 0:
-            self.room -= sum(array.nbytes for array in arrays)
-            self.kept[key] = arrays
-        return arrays
 
 
 @dataclass(frozen=True)

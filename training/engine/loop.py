@@ -1,10 +1,12 @@
 """The training loop, for one process or for several under torchrun."""
 
 import itertools
+import multiprocessing
 import os
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -41,7 +43,8 @@ class Run:
             if self.device.type == "cuda":
                 self.device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
                 torch.cuda.set_device(self.device)
-            distributed.init_process_group("nccl" if self.device.type == "cuda" else "gloo")
+            has_nccl = self.device.type == "cuda" and distributed.is_nccl_available()  # not Windows
+            distributed.init_process_group("nccl" if has_nccl else "gloo")
             self.rank, self.processes = distributed.get_rank(), distributed.get_world_size()
 
         torch.manual_seed(config.seed)
@@ -110,6 +113,9 @@ class Run:
         if workers < 0:  # one core launches kernels, and one pins batches
             spare = max(1, (os.cpu_count() or 1) // self.processes - 2)
             workers = 0 if self.device.type == "cpu" else spare
+        if workers:
+            cache = stream.library.cache.for_workers(workers, multiprocessing.get_start_method())
+            stream.library = replace(stream.library, cache=cache)
         torch.backends.cudnn.benchmark = True
         steps = itertools.count(self.step)
         return iter(
@@ -156,4 +162,6 @@ def _training_dtype(device: torch.device, precision: str) -> torch.dtype:
     # bf16 needs no loss scaling, so it is the better half precision for training.
     if precision == "auto" and device.type == "cuda" and torch.cuda.is_bf16_supported(False):
         return torch.bfloat16
+    if precision == "auto" and device.type == "mps":
+        return torch.float32  # fp16 needs loss scaling, which older releases of torch lack there
     return choose_dtype(device, precision)

@@ -99,7 +99,7 @@ class Optimizers:
             for group in part.param_groups:
                 group["lr"] = group["peak"] * schedule(progress, self.warm_up)
         limit = 2 * self.usual_norm or math.inf
-        norm = float(nn.utils.clip_grad_norm_(self.weights, limit, foreach=True))
+        norm = float(nn.utils.clip_grad_norm_(self.weights, limit))
         if math.isfinite(norm):
             self.usual_norm += (min(norm, limit) - self.usual_norm) * (
                 0.02 if self.usual_norm else 1
