@@ -48,7 +48,7 @@ def gather(row: dict[str, str], folder: Path, downloads: Downloads, cache: Featu
         features = load_features([cache.path(target)], cache.device)
         with Image.open(target) as photo:
             shape = photo.height, photo.width
-        _write(objects, outline(cache.backbones.sam, features, *parse_boxed(row["boxes"]), shape))
+        _write(objects, outline(cache.sam, features, *parse_boxed(row["boxes"]), shape))
 
 
 def composite(index: int, folder: Path, cutouts: list[Path], backdrops: list[Path]) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from ..errors import InputError
 from ..network.finder.weights import SHIPPED_FINDER
 from ..network.unet import IMAGENET_MEAN, IMAGENET_STD
 from ..ops.devices import device_of
@@ -67,21 +68,24 @@ class Tracker(nn.Module):
     def __init__(self, finder: Finder, folders: list[Path]) -> None:
         """`folders` are those that the finder's files were looked for in."""
         super().__init__()
-        from transformers import Sam2VideoModel  # takes seconds
-
-        stills = finder.backbones.sam
+        try:
+            from transformers import Sam2VideoModel  # takes seconds
+        except ImportError as error:
+            raise InputError(
+                "Following a subject needs transformers 4.56 or later. Upgrade that package."
+            ) from error
         self.finder = finder
         self.sam = PublishedVideoSam(SAM.name, SAM.revision).load(
-            Sam2VideoModel, folders, stills.dtype
+            Sam2VideoModel, folders, finder.backbones.dtype
         )
-        self.sam.vision_encoder = stills.vision_encoder
+        del self.sam.vision_encoder.backbone  # the finder has the same
         self.to(device_of(finder)).eval().requires_grad_(False)
 
     def glance(self, picture: Tensor) -> Glance:
         """Of RGB [H,W,3], squeezed to a square."""
         pixels = resized(picture, (SIDE, SIDE)) - torch.tensor(IMAGENET_MEAN)
         image = (pixels / torch.tensor(IMAGENET_STD)).movedim(-1, 0)[None]
-        fine, middle, coarse = self.finder.backbones.sam.get_image_embeddings(self._own(image))
+        fine, middle, coarse = self.finder.backbones.sam(self._own(image))
         return Glance(fine, middle, coarse - self.sam.no_memory_embedding.view(1, -1, 1, 1))
 
     def remember(self, glance: Glance, mask: Tensor, sighting: Sighting | None = None) -> Memory:

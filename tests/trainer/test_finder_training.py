@@ -5,6 +5,7 @@ import pytest
 import torch
 from PIL import Image
 from scenes import disc, write
+from transformers import Sam2Model
 
 from comfyui_fgi_matting.guidance.trimap import Trimap
 from comfyui_fgi_matting.network.finder import MAP_SIDE
@@ -72,11 +73,9 @@ def test_the_untrained_head_is_sams_own_decoder(finder, sam_folder):
     click = torch.zeros(MAP_SIDE, MAP_SIDE, dtype=torch.bool)
     click[82, 90] = True
     ours = View(head, head.scene(features)).ask(Trimap(click, click & False))[1]
-    sam = finder.backbones.sam
+    sam = SAM.load(Sam2Model, [sam_folder], torch.float32)
     theirs = sam(
-        image_embeddings=[
-            f.to(sam.dtype) for f in (features.fine, features.middle, features.coarse)
-        ],
+        image_embeddings=[features.fine, features.middle, features.coarse],
         input_points=torch.tensor([[[[90.5, 82.5]]]]) * SIDE / MAP_SIDE - 0.5,
     ).pred_masks[0, 0, 2]
     assert (ours.sigmoid() - theirs.sigmoid()).abs().mean() < 0.002

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import cv2
 import torch
@@ -15,7 +16,7 @@ from comfyui_fgi_matting.io.atomic import replacing
 from comfyui_fgi_matting.network.finder import MAP_SIDE, Features
 from comfyui_fgi_matting.ops.devices import choose_device, choose_dtype
 from comfyui_fgi_matting.ops.resample import reduced_picture
-from comfyui_fgi_matting.selection.backbones import SIDE, Backbones
+from comfyui_fgi_matting.selection.backbones import SAM, SIDE, Backbones
 from comfyui_fgi_matting.selection.finder import USUAL_FOLDER
 
 from ..config import Source
@@ -45,6 +46,13 @@ class FeatureCache:
     @cached_property
     def backbones(self) -> Backbones:
         return Backbones([USUAL_FOLDER], choose_dtype(self.device)).to(self.device)
+
+    @cached_property
+    def sam(self) -> Any:
+        """All of SAM, for its own decoder."""
+        from transformers import Sam2Model  # takes seconds
+
+        return SAM.load(Sam2Model, [USUAL_FOLDER], choose_dtype(self.device)).to(self.device)
 
     def path(self, image: Path) -> Path:
         target = self.folder / f"{digest([image])}.safetensors"
