@@ -22,9 +22,14 @@ def erode(region: Tensor, distance: float) -> Tensor:
     return _spread(region, distance, flip=1)
 
 
-def is_any(region: Tensor) -> bool:
+def any_set(region: Tensor) -> Tensor:
     """`region.any()`, by a route that torch vectorises."""
-    return bool(region.view(torch.uint8).amax())
+    return region.view(torch.uint8).amax().bool()
+
+
+def is_any(region: Tensor) -> bool:
+    """On a device, this is a wait."""
+    return bool(any_set(region))
 
 
 def _spread(region: Tensor, distance: float, flip: int) -> Tensor:
@@ -50,30 +55,26 @@ def _dilate_bits(region: Tensor, distance: float) -> Tensor:
     """On bytes, whose OR torch vectorises, unlike that of booleans."""
     diagonal = int(0.29 * distance)
     straight = round(distance) - 2 * diagonal
-    # Diagonal steps may leave the frame and come back.
-    pad = min(diagonal, min(region.shape))
-    result = F.pad(region, (pad,) * 4)
-    for down, right, reach in (
-        (0, 1, straight),
-        (1, 0, straight),
-        (1, 1, diagonal),
-        (1, -1, diagonal),
-    ):
-        covered = 0
-        while covered < reach:
-            step = min(2 * covered + 1, reach - covered, covered + 1)
-            result = _or_shifted(result, down * step, right * step)
-            covered += step
-    return result[pad : pad + region.shape[0], pad : pad + region.shape[1]]
+    if straight >= min(region.shape):  # the corners that diagonals cut off are beyond the frame
+        diagonal, straight = 0, round(distance)
+    down, across = (min(straight, side) for side in region.shape)
+    result = F.pad(region, (across, across, down, down))
+    result = _swept(_swept(result, 1, 0, down), 0, 1, across)
+    if diagonal:
+        result = F.pad(result, (2 * diagonal,) * 4)
+        result = _swept(_swept(result, 1, 1, diagonal), 1, -1, diagonal)
+    return result
 
 
-def _or_shifted(region: Tensor, down: int, right: int) -> Tensor:
+def _swept(region: Tensor, down: int, right: int, reach: int) -> Tensor:
+    """The OR over a segment of `reach` steps each way, for the pixels at which all of it fits."""
+
     def overlap(shift: int) -> tuple[slice, slice]:
         ends = slice(abs(shift), None), slice(None, -abs(shift) or None)
         return ends if shift >= 0 else (ends[1], ends[0])
 
-    ahead, behind = zip(overlap(down), overlap(right), strict=True)
-    result = region.clone()
-    result[ahead].bitwise_or_(region[behind])
-    result[behind].bitwise_or_(region[ahead])
-    return result
+    covered = 1
+    while step := min(covered, 2 * reach + 1 - covered):
+        ahead, behind = zip(overlap(down * step), overlap(right * step), strict=True)
+        region, covered = region[ahead] | region[behind], covered + step
+    return region

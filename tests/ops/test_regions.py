@@ -23,6 +23,14 @@ def test_dilating_agrees_with_true_distances(height, width, distance, seed):
     assert not result[away > distance * 1.1 + 1.5].any()
 
 
+@given(st.integers(1, 12), sides, st.integers(0, 90))
+def test_a_thin_frame_cuts_the_octagon_without_bending_it(height, width, distance):
+    distance, region = min(distance, height + width), torch.zeros(130, 130, dtype=torch.bool)
+    region[0, 0] = True
+    whole = dilate(region, distance)[:height, :width]
+    assert torch.equal(dilate(region[:height, :width], distance), whole)
+
+
 @given(sides, sides, sides, sides, st.floats(0, 0.999))
 def test_resizing_a_region_never_loses_a_pixel(height, width, new_height, new_width, place):
     region = torch.zeros(height, width, dtype=torch.bool)
