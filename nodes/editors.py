@@ -47,8 +47,8 @@ def _editor_inputs(first_tool: str) -> list[io.Input]:
 
 def _drawn(
     node_id: str, images: Tensor, marks: list[Mark], **masks: Tensor | None
-) -> tuple[Tensor, Any]:
-    """The guidance and the boxes."""
+) -> tuple[Tensor, Any, list[Mark]]:
+    """The guidance, the boxes, and the marks that are on the first frame."""
     check_reuse(images, masks.get("guidance"))
     each = list(map(marks_for(images, marks), range(len(images))))
     if marks and (unmarked := each.count([])):
@@ -60,10 +60,9 @@ def _drawn(
         PromptServer.instance.send_progress_text(text, node_id, PromptServer.instance.client_id)
     boxes = DrawnBoxes(map(drawn_boxes, each))
     shared = all(own == boxes[0] for own in boxes)
+    drawn = draw_on_each(images, each, progress_bar(), **masks)
     # An empty list would say that there is no subject.
-    return draw_on_each(images, each, progress_bar(), **masks), boxes[
-        0
-    ] or None if shared else boxes
+    return drawn, (boxes[0] or None) if shared else boxes, each[0]
 
 
 def _held(node_id: str, result: Tensor, image: Tensor, **others: Any) -> dict[str, Any] | None:
@@ -115,8 +114,7 @@ class ClickGuidance(io.ComfyNode):
     ) -> io.NodeOutput:
         images, node_id = as_unread_images(image), cls.hidden.unique_id
         made = [*wired_clicks(images, positive_coords, negative_coords), *marks_in(images, marks)]
-        drawn, boxes = _drawn(node_id, images, made, guidance=guidance)
-        first = marks_for(images, made)(0)
+        drawn, boxes, first = _drawn(node_id, images, made, guidance=guidance)
         return io.NodeOutput(
             drawn,
             coordinates(first, "subject"),
@@ -155,5 +153,5 @@ class ScribbleGuidance(io.ComfyNode):
     @classmethod
     def execute(cls, image: Tensor, marks: str, **masks: Any) -> io.NodeOutput:
         images, node_id = as_unread_images(image), cls.hidden.unique_id
-        drawn, boxes = _drawn(node_id, images, marks_in(images, marks), **masks)
+        drawn, boxes, _ = _drawn(node_id, images, marks_in(images, marks), **masks)
         return io.NodeOutput(drawn, boxes, ui=_held(node_id, drawn, images, **masks))
