@@ -10,8 +10,10 @@ from ..guidance.from_probability import mask_from
 from ..guidance.trimap import Trimap
 from ..network import SFMNet
 from ..ops.morphology import erode, is_any
-from ..ops.resample import any_in_blocks, nearest, size_of, size_within
+from ..ops.resample import nearest, size_of, size_within
+from ..ops.transfers import on_host, sent
 from ..selection.selector import subject_probability
+from .glance import Glance
 
 SPARSE_SHARE = 0.6
 """With more of the picture unknown than this, guidance is marks rather than a trimap."""
@@ -23,9 +25,10 @@ WIDE, NARROW = 0.12, 0.04
 """Distances from the nearest mark, as shares of the longer side."""
 
 
-def guessed_mask(network: SFMNet, picture: Tensor, marks: Trimap) -> Tensor:
-    subjects = [subject_probability(network, picture, part) for part in (marks, *_islands(marks))]
-    return mask_from(torch.stack(subjects).amax(0), marks.size)
+def guessed_mask(network: SFMNet, picture: Tensor, marks: Trimap, glance: Glance) -> Tensor:
+    parts = marks, *(_islands(marks) if is_any(glance.background) else ())
+    subjects = [subject_probability(network, picture, part) for part in parts]
+    return mask_from(torch.stack(subjects).amax(0), marks)
 
 
 def _islands(trimap: Trimap) -> Iterator[Trimap]:
@@ -34,27 +37,26 @@ def _islands(trimap: Trimap) -> Iterator[Trimap]:
     Such is a grey part of a mask. It is asked about alone, or it would lose to the marked subject.
     """
     small = trimap.keeping_marks(size_within(trimap.size, 256))
+    small = Trimap(*on_host(small.subject, small.background))
     if small.background.float().mean() < FENCED_SHARE:
         return
-    labels, count = ndimage.label(~small.background.cpu().numpy())
-    parts = torch.from_numpy(labels).to(small.subject.device)
+    labels, count = ndimage.label(~small.background.numpy())
+    parts = torch.from_numpy(labels)
     wide = parts[erode(small.unknown, NARROW * max(small.size))].unique()
     for part in wide[~torch.isin(wide, parts[small.subject])] if count > 1 else ():
-        outside = nearest(parts != part, trimap.size)
+        outside = nearest(sent(parts != part, trimap.subject.device), trimap.size)
         yield Trimap(torch.zeros_like(outside), outside)
 
 
-def unsettled_places(trimap: Trimap) -> Tensor:
+def unsettled_places(glance: Glance) -> Tensor:
     """A small boolean map of where the guidance says too little for matting to start from."""
-    block = -(-max(trimap.size) // 256)
-    unknown = ~any_in_blocks(~trimap.unknown, block)
+    unknown, share = glance.unknown, glance.unknown_share
     size = size_of(unknown)
-    share = unknown.float().mean()
-    is_two_sided = is_any(trimap.subject) and is_any(trimap.background)
-    if is_two_sided and share < 0.8 and not is_any(erode(unknown, EASY_REACH / block)):
+    is_two_sided = is_any(glance.subject) and is_any(glance.background)
+    if is_two_sided and share < 0.8 and not is_any(erode(unknown, EASY_REACH / glance.block)):
         return torch.zeros_like(unknown)  # a small picture that is mostly band
     far = erode(unknown, NARROW * max(size))
-    is_only_fenced = is_any(far) and not is_any(trimap.subject)
+    is_only_fenced = is_any(far) and not is_any(glance.subject)
     if share > SPARSE_SHARE or is_only_fenced:
         return torch.ones_like(unknown)
     # In a trimap, the band was drawn on purpose. Only the middles of very wide parts need help.

@@ -1,5 +1,7 @@
 """`matte`: from a picture and any guidance to alpha."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
@@ -16,14 +18,16 @@ from ..guidance.from_mask import (
 )
 from ..guidance.trimap import Trimap
 from ..network import SFMNet
-from ..ops.morphology import erode, is_any
+from ..ops.morphology import is_any
 from ..ops.progress import Progress, quiet
 from ..ops.resample import nearest
+from ..ops.transfers import sent
 from .band import matte_band
-from .first_pass import guessed_mask, unsettled_places
+from .first_pass import SPARSE_SHARE, guessed_mask, unsettled_places
+from .glance import Glance
 from .material import MATERIALS, Material, is_drawn_for_glass
 from .plate import Plate
-from .screens import without_screen
+from .screens import Screen, without_screen
 
 COARSE_UP_TO = 1100
 """Enlarged beyond this many pixels, a coarse mask strays further than any that the network learnt from."""
@@ -61,40 +65,41 @@ def matte(
         raise InputError(f"`material` must be one of {', '.join(MATERIALS)}, not {material!r}.")
     alphas, frames = open_frames(model, image, guidance, progress, mask)
     for frame in frames:
-        _refuse_hard_mask(frame.given)
         frame.result.copy_(_matte_frame(model, frame, coarse or mask is None, material))
     return alphas
 
 
-def _refuse_hard_mask(trimap: Trimap) -> None:
-    if not (is_any(trimap.subject) and is_any(trimap.background)):
-        return
-    # The grey line along a smoothed mask's edge is not a band.
-    if not is_any(erode(trimap.unknown, 1 if min(trimap.size) > 8 else 0)):
+def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material) -> Tensor:
+    picture, marks, mask, glance = frame.picture, frame.trimap, frame.mask, Glance.at(frame)
+    if glance.is_plain_mask:
         raise InputError(
             "`guidance` is a plain mask: it leaves nothing unknown, so there is nothing to matte. "
             "Give it as `mask` instead (--mask on the command line). "
             "If it holds scribbles, draw them on grey or on transparency."
         )
-
-
-def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material) -> Tensor:
-    picture, marks, mask = frame.picture, frame.trimap, frame.mask
     if mask is not None and is_own_soft_alpha(mask, picture):
         return marks.imposed_on(mask)  # its edge is matted already
-    if mask is not None and has_flat_grey(mask):
+    if mask is not None and has_flat_grey(glance.thumbnails[1]):
         marks, mask = marks.over(band_along(mask)), None
+        glance = Glance.at(replace(frame, trimap=marks, mask=None))
     trimap = marks
-    if is_any(unsettled := unsettled_places(marks)):
-        mask = guessed_mask(network, picture, marks) if mask is None else mask
-        may_be_glass = material == "auto" and frame.mask is None
+    if is_any(unsettled := unsettled_places(glance)):
+        mask = guessed_mask(network, picture, marks, glance) if mask is None else mask
+        may_be_glass = (
+            material == "auto" and frame.mask is None and glance.unknown_share <= SPARSE_SHARE
+        )
         if may_be_glass and is_drawn_for_glass(network, Plate(picture, marks), mask):
             plate = Plate(picture, marks, HALF_CLEAR * shape_within(marks))
             return matte_band(network, plate, marks, frame.progress)
-        mask = marks.imposed_on(mask if material == "solid" else without_screen(picture, mask))
+        if material != "solid":
+            screen = Screen.behind(*glance.thumbnails or (picture, mask))
+            mask = without_screen(picture, mask, screen)
+        mask = marks.imposed_on(mask)
         guess = band_along(mask, SOLID_INNER if material == "solid" else REFINED_INNER)
-        unsettled = nearest(unsettled, marks.size)
-        trimap = marks.over(Trimap(guess.subject & unsettled, guess.background & unsettled))
+        if not unsettled.all():
+            unsettled = nearest(sent(unsettled, mask.device), marks.size)
+            guess = Trimap(guess.subject & unsettled, guess.background & unsettled)
+        trimap = marks.over(guess)
     if material == "see-through":
         marks, trimap = (part.without_subject() for part in (marks, trimap))
         mask = HALF_CLEAR * (shape_within(trimap) if mask is None else mask)

@@ -8,6 +8,7 @@ from torch import Tensor
 from ..ops.inputs import over_grey
 from ..ops.morphology import dilate, erode
 from ..ops.resample import nearest, size_of, strips, thumbnail
+from ..ops.transfers import on_host, sent
 
 PURITY = {1: 0.35, 2: 0.5}
 """How far green or blue must exceed the other primaries, as a share of itself. Blue skies come close."""
@@ -24,8 +25,9 @@ class Screen:
     @classmethod
     def behind(cls, picture: Tensor, alpha: Tensor) -> "Screen | None":
         """The screen that makes up most of the [H,W,C] picture where `alpha` is clear, if any."""
-        pixels = over_grey(thumbnail(picture)).cpu()
-        pixels = pixels[nearest(alpha, size_of(pixels)).cpu() < 0.02]
+        small = thumbnail(picture)
+        small, is_clear = on_host(small, nearest(alpha, size_of(small)) < 0.02)
+        pixels = over_grey(small)[is_clear]
         if not len(pixels):
             return None
         colour = pixels.median(0).values
@@ -39,15 +41,15 @@ class Screen:
         return pixels[..., self.primary] - others
 
     def matches(self, pixels: Tensor) -> Tensor:
-        colour = self.colour.to(pixels.device)
+        colour = sent(self.colour, pixels.device)
         gain = pixels[..., self.primary] / colour[self.primary]
         off = sum((pixels[..., c] - gain * colour[c]).abs() for c in range(3) if c != self.primary)
         return (off < TOLERANCE * gain * colour.sum()) & (gain > SHADOW) & (gain < GLARE)
 
 
-def without_screen(picture: Tensor, mask: Tensor) -> Tensor:
+def without_screen(picture: Tensor, mask: Tensor, screen: Screen | None) -> Tensor:
     """The [H,W] mask less any screen that it encloses, which segmenters fill in."""
-    if (screen := Screen.behind(picture, mask)) is None:
+    if screen is None:
         return mask
     parts = [screen.matches(over_grey(picture[rows].to(mask.device))) for rows in strips(picture)]
     # Only patches: a lone pixel may match by noise, and the rim is left to the network.

@@ -10,6 +10,7 @@ from ..ops.devices import device_of
 from ..ops.inputs import as_images, as_masks, batch_size, frame
 from ..ops.progress import Progress, part_of
 from ..ops.resample import size_of
+from ..ops.transfers import resident
 from .from_mask import read_mask
 from .trimap import Trimap
 
@@ -17,7 +18,7 @@ from .trimap import Trimap
 @dataclass(frozen=True)
 class Frame:
     picture: Tensor
-    """[H,W,C], as the user gave it."""
+    """[H,W,C], as the user gave it, but on the network's device unless it is very large."""
     given: Trimap
     """The guidance at its own size, on the network's device."""
     trimap: Trimap
@@ -55,7 +56,8 @@ def open_frames(
             if plane is not None and is_layered:
                 trimap = trimap.on_layer(plane)
             report = part_of(progress, index, count)
-            yield Frame(frame(images, index), given, trimap, plane, result, report)
+            picture = resident(frame(images, index), device)
+            yield Frame(picture, given, trimap, plane, result, report)
             report(1)
 
     return results, frames()

@@ -5,9 +5,10 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..ops.inputs import as_masks
-from ..ops.morphology import dilate, erode, is_any
+from ..ops.morphology import any_set, dilate, erode, is_any
 from ..ops.progress import Progress, quiet
 from ..ops.resample import Size, resized, thumbnail
+from ..ops.transfers import may_be, sent
 from .trimap import Trimap
 
 INNER_PERCENT, OUTER_PERCENT = 0.9, 1.1
@@ -45,9 +46,9 @@ def trimap_from_mask(
         inner, outer = (_in_pixels(width, masks[0]) for width in (inner, outer))
     guidance = torch.empty(masks.shape, dtype=torch.float32, device=masks.device)
     for index, plane in enumerate(masks):
-        plane = _full_range(plane.float())
+        plane = _at_full_range(plane.float())
         plane = 1 - plane if invert else plane
-        peak = float(plane.amax().clamp(0.5, 1))
+        peak = plane.amax().clamp(0.5, 1)
         banded(plane > 0.8 * peak, plane < 0.1 * peak, inner, outer).as_mask(out=guidance[index])
         progress((index + 1) / len(masks))
     return guidance
@@ -58,12 +59,16 @@ def _in_pixels(percent: float, plane: Tensor) -> float:
 
 
 def read_mask(plane: Tensor, size: Size, device: torch.device) -> Tensor:
-    """A user's [h,w] mask as float32 of `size`. One that is level at its top is opaque there."""
-    plane = plane.to(device, torch.float32).clamp(0, 1)
-    if 0 < (peak := float(plane.amax())) < 1 and plane.amin() < peak:
-        is_level = (plane > 0.98 * peak).sum() > 0.25 * (plane > 0.1 * peak).sum()
-        plane = plane.div_(peak) if is_level else plane
-    return resized(plane, size)
+    """A user's [h,w] mask as float32 of `size`."""
+    return resized(_at_full_range(sent(plane, device).float().clamp(0, 1)), size)
+
+
+def _at_full_range(plane: Tensor) -> Tensor:
+    """A mask that rises to a level top is opaque there, however dark: 0 and 1 load as 0 and 1/255."""
+    if not may_be((peak := plane.amax()) < 1):
+        return plane
+    top, seen = (torch.count_nonzero(plane > share * peak) for share in (0.98, 0.1))
+    return plane / torch.where((4 * top > seen) & (plane.amin() < 0.5 * peak), peak, 1)
 
 
 def band_along(mask: Tensor, inner: float = REFINED_INNER) -> Trimap:
@@ -83,19 +88,11 @@ def is_hard(mask: Tensor) -> bool:
 
 def has_flat_grey(mask: Tensor) -> bool:
     """Whether a wide part is one grey. That is a label or a trimap's unknown, not an opacity."""
-    small = thumbnail(mask)
+    small = thumbnail(mask).cpu()
     grey = (small > SURELY_OFF) & (small < SURELY_ON)
     if not is_any(grey):
         return False
     return is_any(erode((small - small[grey].median()).abs() < 1e-3, 0.04 * max(small.shape)))
-
-
-def _full_range(plane: Tensor) -> Tensor:
-    """A file of 0 and 1 loads as 0 and 1/255. Any hard mask means the same, however dark."""
-    peak = float(plane.amax())
-    if 0 < peak < 0.5 and plane.amin() == 0 and not is_any((plane > 0) & (plane < peak)):
-        return plane / peak
-    return plane
 
 
 def is_own_soft_alpha(mask: Tensor, picture: Tensor, invert: bool = False) -> bool:
@@ -111,9 +108,9 @@ def banded(subject: Tensor, background: Tensor, inner: float, outer: float) -> T
     """Draw both regions back from their edges, leaving a core in parts that would vanish."""
     core, reach = erode(subject, inner), 4 * inner
     lost = dilate(core, reach).bitwise_not_().bitwise_and_(subject)
-    while inner >= 0.5 and is_any(lost):
+    while inner >= 0.5 and may_be(any_set(lost)):
         inner = inner // 2
-        if is_any(rescued := erode(subject, inner).bitwise_and_(lost)):
-            core |= rescued
+        core |= (rescued := erode(subject, inner).bitwise_and_(lost))
+        if inner and may_be(any_set(rescued)):
             lost &= dilate(rescued, reach).bitwise_not_()
     return Trimap(core, erode(background, outer))

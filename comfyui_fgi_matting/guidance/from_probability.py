@@ -4,7 +4,8 @@ from torch import Tensor
 
 from ..ops.inputs import refuse_broken_output
 from ..ops.morphology import erode
-from ..ops.resample import Size, resized
+from ..ops.resample import resized
+from ..ops.transfers import sent
 from .from_mask import band_along
 from .trimap import Trimap
 
@@ -15,13 +16,13 @@ FAR = 0.03
 doubt deep inside the subject is no hole."""
 
 
-def mask_from(probability: Tensor, size: Size) -> Tensor:
-    """A soft mask of `size`."""
+def mask_from(probability: Tensor, marks: Trimap) -> Tensor:
+    """A soft mask of the size of the marks, and on their device."""
     refuse_broken_output(probability)
     reach = FAR * max(probability.shape)
     settled = Trimap(erode(probability > 0.5, reach), erode(probability <= 0.5, reach))
     firm = FIRMNESS * (settled.imposed_on(probability.clone()) - 0.5) + 0.5
-    return resized(firm, size).clamp_(0, 1)
+    return resized(sent(firm, marks.subject.device), marks.size).clamp_(0, 1)
 
 
 def trimap_around(mask: Tensor, marks: Trimap) -> Trimap:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ..ops.resample import Size, nearest, resized_region, size_of, strips
+from ..ops.transfers import sent
 
 # Halfway to the greys that people paint unknown with, 102 to 128, to allow for JPEG and soft edges.
 BACKGROUND_BELOW, SUBJECT_ABOVE = 0.22, 0.75
@@ -26,7 +27,7 @@ class Trimap:
         if guidance is None:
             nothing = torch.zeros(size, dtype=torch.bool, device=device)
             return cls(nothing, nothing)
-        guidance = nearest(guidance.to(device), size)
+        guidance = nearest(sent(guidance, device or guidance.device), size)
         return cls(guidance > SUBJECT_ABOVE, guidance < BACKGROUND_BELOW)
 
     @property

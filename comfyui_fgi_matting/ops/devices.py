@@ -44,6 +44,11 @@ def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
 
 
+def has_every_operation(device: torch.device) -> bool:
+    """MPS and DirectML lack some, such as filtered resizing and pooling to any size."""
+    return device.type not in ("mps", "privateuseone")
+
+
 def is_out_of_memory(error: Exception) -> bool:
     """Of torch's devices, only CUDA has an exception class for it."""
     phrases = r"out of memory|can't allocate memory|not enough (GPU video )?memory|bad_alloc"

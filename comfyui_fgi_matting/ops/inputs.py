@@ -56,7 +56,7 @@ def _check_shape(batch: Tensor, name: str) -> None:
 
 
 def _refuse_nan(batch: Tensor, name: str) -> None:
-    if any(frame.amax().isnan() for frame in batch):
+    if torch.stack([frame.amax() for frame in batch]).isnan().any():
         raise InputError(f"`{name}` holds NaN values. Check what made it.")
 
 

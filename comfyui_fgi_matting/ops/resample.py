@@ -6,12 +6,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .devices import has_every_operation
 from .inputs import over_grey
 
 Size = tuple[int, int]
 """Height and width."""
 
 CPU_STRIP_PIXELS, GPU_STRIP_PIXELS = 2**18, 2**22
+WIDEST_FILTER = 64
+"""CUDA refuses to reduce by much more than this at once."""
 
 
 def size_of(pixels: Tensor) -> Size:
@@ -41,11 +44,10 @@ def resized(pixels: Tensor, size: Size) -> Tensor:
     if size_of(pixels) == size:
         return pixels
     planes = pixels[None, None] if pixels.ndim == 2 else pixels[None].movedim(-1, 1)
-    shrinks = size[0] < pixels.shape[0] or size[1] < pixels.shape[1]
-    # Filtering is not implemented on every device, and only reduced results come from it.
-    planes = F.interpolate(
-        (planes.cpu() if shrinks else planes).float(), size, mode="bilinear", antialias=shrinks
-    )
+    factor = max(pixels.shape[0] / size[0], pixels.shape[1] / size[1])
+    if factor > (WIDEST_FILTER if has_every_operation(pixels.device) else 1):
+        planes = planes.cpu()
+    planes = F.interpolate(planes.float(), size, mode="bilinear", antialias=factor > 1)
     return (planes[0, 0] if pixels.ndim == 2 else planes[0].movedim(0, -1)).to(pixels.device)
 
 
@@ -80,7 +82,8 @@ def resized_region(region: Tensor, size: Size) -> Tensor:
     factor = max(1, min(region.shape[0] // size[0], region.shape[1] // size[1]) // 4)
     if size[0] >= region.shape[0] and size[1] >= region.shape[1]:
         return nearest(region, size)
-    blocks = any_in_blocks(region, factor).cpu().float()
+    blocks = any_in_blocks(region, factor)
+    blocks = (blocks if has_every_operation(region.device) else blocks.cpu()).float()
     return (F.adaptive_max_pool2d(blocks[None], size)[0] > 0).to(region.device)
 
 

@@ -14,6 +14,7 @@ from ..network.padding import run_padded
 from ..ops.morphology import dilate, is_any
 from ..ops.resample import Size, reduced_picture, resized, scaled_size, size_within
 from ..ops.spans import spans
+from ..ops.transfers import on_host, sent
 
 SELECTOR_SIDE = 256
 PLAIN_SIDE = 512
@@ -33,17 +34,18 @@ def survey_size(size: Size) -> Size:
 
 
 def subject_probability(network: SFMNet, picture: Tensor, trimap: Trimap) -> Tensor:
-    """How much of each place is subject, from 0 to 1, at `survey_size`."""
+    """How much of each place is subject, from 0 to 1, at `survey_size` and on the host."""
     size = survey_size(trimap.size)
-    probability = resized(_look(network, picture, trimap), size)
     marks = trimap.keeping_marks(size)
+    seen, *sides = on_host(_look(network, picture, trimap), marks.subject, marks.background)
+    probability, marks = resized(seen, size), Trimap(*sides)
     window = _around((probability > 0.4) | marks.subject)
     if window and probability[window].numel() < ZOOM_BELOW * probability.numel():
         rows, columns = (
             slice(part.start * full // small, -(-part.stop * full // small))
             for part, full, small in zip(window, trimap.size, size, strict=True)
         )
-        closer = _look(network, picture[rows, columns], trimap[rows, columns])
+        closer = _look(network, picture[rows, columns], trimap[rows, columns]).cpu()
         probability[window] = probability[window].lerp(
             resized(closer, marks[window].size), ZOOM_TRUST
         )
@@ -68,9 +70,9 @@ def _marked_parts(marks: Trimap, probability: Tensor) -> Tensor:
     """If the subject is marked, drop whatever is not joined to a mark."""
     if not is_any(marks.subject):
         return probability
-    parts, _ = ndimage.label(((probability > JOINED) | marks.subject).cpu().numpy())
-    chosen = np.isin(parts, np.unique(parts[marks.subject.cpu().numpy()]))
-    return torch.where(dilate(torch.from_numpy(chosen).to(probability.device), 6), probability, 0)
+    parts, _ = ndimage.label(((probability > JOINED) | marks.subject).numpy())
+    chosen = np.isin(parts, np.unique(parts[marks.subject.numpy()]))
+    return torch.where(dilate(torch.from_numpy(chosen), 6), probability, 0)
 
 
 def constrain_to_marks(marks: Trimap, probability: Tensor) -> Tensor:
@@ -85,7 +87,7 @@ def _look(network: SFMNet, picture: Tensor, trimap: Trimap) -> Tensor:
     scale = min(side / math.sqrt(math.prod(trimap.size)), 3 * side / max(trimap.size))
     size = scaled_size(trimap.size, scale, multiple=32)
     guidance = trimap.keeping_marks(size).as_mask()
-    image = reduced_picture(picture, size).to(guidance.device)
+    image = sent(reduced_picture(picture, size), guidance.device)
     if not network.selector:
         return run_padded(network, image, guidance).clamp(0, 1)
     images = torch.stack([image, image.flip(1)]).movedim(-1, 1)

@@ -52,10 +52,10 @@ def subject_mask(
         view = None if finder is None else finder.view(frame.picture)
         probability = _probability(model, view, frame, own)
         if layers:
-            masks = (mask_from(part, size) for part in split(probability, view))
+            masks = (mask_from(part, frame.trimap) for part in split(probability, view))
             results = torch.stack([mask.to(results.device) for mask in masks])
         else:
-            frame.result.copy_(frame.trimap.imposed_on(mask_from(probability, size)))
+            frame.result.copy_(frame.trimap.imposed_on(mask_from(probability, frame.trimap)))
     return results
 
 

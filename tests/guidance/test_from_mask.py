@@ -3,6 +3,7 @@ import torch
 from scenes import disc
 
 from comfyui_fgi_matting import InputError, trimap_from_mask
+from comfyui_fgi_matting.guidance.from_mask import read_mask
 
 
 def test_the_band_has_the_widths_asked_for():
@@ -35,3 +36,12 @@ def test_a_hard_mask_means_the_same_however_dark(one):
     mask = disc()[1].round()
     assert torch.equal(trimap_from_mask(one * mask), trimap_from_mask(mask))
     assert torch.equal(trimap_from_mask(one * (1 - mask), invert=True), trimap_from_mask(mask))
+
+
+def test_a_dark_mask_is_read_alike_for_a_trimap_and_for_a_matte():
+    alpha = disc(softness=4)[1]
+    level, peaked, floor = 0.25 * alpha, 0.25 * disc(softness=200)[1], 0.01 + 1e-4 * alpha
+    assert torch.equal(trimap_from_mask(level), trimap_from_mask(alpha))
+    assert not trimap_from_mask(floor).any()
+    for mask, meant in ((level, alpha), (peaked, peaked), (floor, floor)):
+        assert torch.equal(read_mask(mask[0], (128, 160), mask.device), meant[0])
