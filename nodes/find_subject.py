@@ -91,11 +91,11 @@ class FindSubject(io.ComfyNode):
         model = model or built_in()
         if sam_model == WITHOUT_SAM:
             finder = None
-            make_ready(model)
+            make_ready(model, image)
         else:
             patcher = ready_finder(cls.hidden.extra_pnginfo)
             finder = patcher.model
-            make_ready(model, patcher, extra_bytes=WORKING_BYTES)
+            make_ready(model, image, patcher, extra_bytes=WORKING_BYTES)
         find, bar = partial(subject_mask, model.model, finder=finder), progress_bar()
         with inputs_named(boxes="bboxes"):
             if isinstance(bboxes, DrawnBoxes) and not layers:

@@ -13,10 +13,13 @@ from torch import Tensor
 from ..comfyui_fgi_matting.alpha.tiled import CPU_CELLS, bytes_per_pixel
 from ..comfyui_fgi_matting.alpha.tiling import CELL
 from ..comfyui_fgi_matting.errors import InputError
+from ..comfyui_fgi_matting.ops.inputs import as_unread_images
 from ..comfyui_fgi_matting.ops.progress import Progress
 
 CATEGORY = "FGI Matting"
 GUIDANCE_TOOLTIP = "White is subject, black is background, and grey is for FGI Matte to work out."
+PLANE_BYTES = 32
+"""For each pixel of a frame: the picture, its mask, its matte and their working copies."""
 Model = io.Custom("FGI_MODEL")
 
 
@@ -38,9 +41,12 @@ def inputs_named(**names: str) -> Iterator[None]:
         raise InputError(message) from error
 
 
-def make_ready(model: ModelPatcher, *others: ModelPatcher, extra_bytes: int = 0) -> None:
-    """Load our model and any others, with room for a tile of a good size."""
+def make_ready(
+    model: ModelPatcher, image: Tensor, *others: ModelPatcher, extra_bytes: int = 0
+) -> None:
+    """Load our model and any others, with room for a frame and for a tile of a good size."""
     room = bytes_per_pixel(model.model) * CPU_CELLS * CELL**2 + extra_bytes
+    room += PLANE_BYTES * as_unread_images(image).shape[1:3].numel()
     model_management.load_models_gpu([model, *others], memory_required=room, force_full_load=True)
 
 

@@ -52,7 +52,7 @@ class FGILiveClipFrame(io.ComfyNode):
             earlier, settings, alphas = known.last_run
             if (earlier.whole, settings) == (wishes.whole, (id(model), material)):
                 return io.NodeOutput(picture, resized(alphas[index], size_of(picture[0])), "run")
-        tracker = tracker_for(wishes, model, cls.hidden.extra_pnginfo)
+        tracker = tracker_for(images, wishes, model, cls.hidden.extra_pnginfo)
         if wishes.masks is not None:
             rough = wishes.masks[index]
         else:

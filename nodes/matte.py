@@ -81,7 +81,7 @@ class FGIMatte(io.ComfyNode):
         coarse: bool = False,
     ) -> io.NodeOutput:
         check_reuse(image, guidance, mask)
-        make_ready(model := model or built_in())
+        make_ready(model := model or built_in(), image)
         if mask is None and guidance is not None and _reopens_a_guess(guidance):
             mask, coarse = subject_mask(model.model, image, guidance), True
         if mask is not None:

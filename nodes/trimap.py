@@ -75,7 +75,7 @@ class TrimapFromMask(io.ComfyNode):
         if image is None:
             guidance = trimap_from_mask(mask, **band, progress=progress_bar())
         else:
-            make_ready(model := model or built_in())
+            make_ready(model := model or built_in(), image)
             with inputs_named(guidance="mask"):
                 guidance = guidance_from_mask(
                     model.model, image, mask, **band, progress=progress_bar()

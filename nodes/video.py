@@ -20,14 +20,14 @@ from .matte import matting_inputs
 
 
 def tracker_for(
-    wishes: Wishes, model: ModelPatcher, extra_pnginfo: dict[str, Any] | None
+    images: Tensor, wishes: Wishes, model: ModelPatcher, extra_pnginfo: dict[str, Any] | None
 ) -> Tracker | None:
     """Load what the wishes need. Masks for every frame need no download."""
     if wishes.masks is not None:
-        make_ready(model)
+        make_ready(model, images)
         return None
     patcher = ready_tracker(extra_pnginfo)
-    make_ready(model, patcher, extra_bytes=WORKING_BYTES)
+    make_ready(model, images, patcher, extra_bytes=WORKING_BYTES)
     tracker: Tracker = patcher.model
     return tracker
 
@@ -82,7 +82,7 @@ class FGIVideoMatte(io.ComfyNode):
         held = hold(images, mask=mask, mask_frame=mask_frame, material=material)
         announce(held)  # so that a run can be cancelled once the frames are in the editor
         wishes = Wishes.read(images, marks, mask, mask_frame)
-        tracker = tracker_for(wishes, model, cls.hidden.extra_pnginfo)
+        tracker = tracker_for(images, wishes, model, cls.hidden.extra_pnginfo)
         with inputs_named(masks="mask"):
             alpha = matte_clip(
                 model.model,
