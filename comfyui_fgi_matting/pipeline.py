@@ -14,6 +14,7 @@ from .compositing.foreground import rgba_cutout
 from .errors import InputError
 from .guidance.from_mask import is_own_soft_alpha, trimap_from_mask
 from .network import SFMNet
+from .ops.devices import device_of
 from .ops.inputs import as_masks, as_unread_images, frame
 from .ops.progress import Progress, part_of, quiet
 from .selection.finder import Finder
@@ -54,7 +55,7 @@ def cut_out(
     alpha = matte(
         model, image, guidance, mask=mask, coarse=is_found, material=material, progress=second
     )
-    return rgba_cutout(image, alpha, progress=part_of(progress, 2, 3))
+    return rgba_cutout(image, alpha, device=device_of(model), progress=part_of(progress, 2, 3))
 
 
 def guidance_from_mask(
@@ -75,4 +76,4 @@ def guidance_from_mask(
 
 def empty_frames(alpha: Tensor) -> list[int]:
     """The frames of a [B,H,W] matte that show nothing, which the user should be told of."""
-    return [index for index, plane in enumerate(alpha) if plane.amax() < FAINTEST]
+    return [index for index, peak in enumerate(alpha.amax((1, 2)).cpu()) if peak < FAINTEST]

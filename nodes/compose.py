@@ -7,6 +7,7 @@ from ..comfyui_fgi_matting import compose
 from ..comfyui_fgi_matting.compositing.options import Scene
 from .controls import FinishLink, controls
 from .host import CATEGORY, progress_bar
+from .placement import compute_device
 
 
 class ComposeForeground(io.ComfyNode):
@@ -49,5 +50,5 @@ class ComposeForeground(io.ComfyNode):
 
     @classmethod
     def execute(cls, image: Tensor, alpha: Tensor, **options: Any) -> io.NodeOutput:
-        result = compose(image, alpha, **options, progress=progress_bar())
+        result = compose(image, alpha, **options, device=compute_device(), progress=progress_bar())
         return io.NodeOutput(*result, result.cutout[..., 3].contiguous())

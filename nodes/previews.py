@@ -13,6 +13,7 @@ from ..comfyui_fgi_matting.guidance.likeness import likeness
 from ..comfyui_fgi_matting.guidance.trimap import Trimap
 from ..comfyui_fgi_matting.ops.inputs import as_images, as_masks, as_unread_images
 from ..comfyui_fgi_matting.ops.resample import Size, reduced_picture, resized, scaled_size, size_of
+from .placement import compute_device
 
 
 def previews(
@@ -35,7 +36,8 @@ def previews(
     height, width = size_of(images[0])
     size = _fitting(images[0], side)
     if alpha is not None:
-        cutout = resized(rgba_cutout(images, as_masks(alpha, "alpha")[:1])[0], size)
+        [cutout] = rgba_cutout(images, as_masks(alpha, "alpha")[:1], device=compute_device())
+        cutout = resized(cutout, size)
         return {"colour": _photo(cutout[..., :3]), "alpha": _stencil(cutout[..., 3])}
     if rough is not None:
         return {"rough": _stencil(resized(as_masks(rough, "rough")[0].clamp(0, 1), size))}

@@ -5,9 +5,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..ops.devices import with_help_of
 from ..ops.inputs import as_images, as_masks, batch_size, frame
 from ..ops.progress import Progress, part_of, quiet
 from ..ops.resample import size_of
+from ..ops.transfers import resident
 from .finishing import Composition, finished
 from .foreground import unmixed
 from .layers import rescaled, snapped
@@ -22,6 +24,7 @@ def compose(
     *,
     background_transparency: Tensor | None = None,
     finish: Finish | None = None,
+    device: torch.device | None = None,
     progress: Progress = quiet,
     **scene: Any,
 ) -> Composition:
@@ -30,7 +33,8 @@ def compose(
     That is the `background` picture, over a backdrop; `scene` holds the fields of `Scene`, which
     say how. `finish` adjusts the edge, crops, and adds an outline or a shadow. Pictures are float
     [B,H,W,C] and masks [B,h,w]; a batch of one is reused. `background_transparency` is 1 where the
-    background is clear, as ComfyUI's Load Image gives it.
+    background is clear, as ComfyUI's Load Image gives it. A `device` does the work, if it can;
+    the results are on the image's device either way.
     """
     images, options = as_images(image), Scene(**scene)
     backgrounds = None if background is None else as_images(background, "background")
@@ -38,12 +42,20 @@ def compose(
         backgrounds = _joined(backgrounds, background_transparency)
     alphas = as_masks(alpha, "alpha", like=images)
     batch_size(image=images, alpha=alphas, background=backgrounds)
-    cutouts = unmixed(images, alphas, 4, part_of(progress, 0, 2))
-    if size_of(alphas[0]) != size_of(images[0]):
-        for cutout in cutouts:
-            snapped(cutout[..., 3])
-    last = part_of(progress, 1, 2)
-    return finished(cutouts, images, finish or Finish(), options, backgrounds, progress=last)
+
+    def composed(device: torch.device) -> Composition:
+        pictures = resident(images, device)
+        cutouts = unmixed(pictures, alphas, 4, part_of(progress, 0, 2), device)
+        if size_of(alphas[0]) != size_of(images[0]):
+            for cutout in cutouts:
+                snapped(cutout[..., 3])
+        last = part_of(progress, 1, 2)
+        result = finished(
+            cutouts, pictures, finish or Finish(), options, backgrounds, progress=last
+        )
+        return result.to(images.device)
+
+    return with_help_of(device, images.device, composed)
 
 
 def _joined(backgrounds: Tensor, transparency: Tensor) -> Tensor:

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
+
+from ..ops.transfers import on_host
 
 VISIBLE = 0.1
 """Fainter alpha is haze, which would put a crop off centre."""
 CUT_SHARE = 0.1
 """A subject runs off a side of the picture if this much of its breadth lies along it."""
+SIDES = (0, 0), (0, 1), (1, 0), (1, 1)
 
 Span = tuple[int, int]
 """The first pixel, and the one after the last."""
@@ -26,15 +30,16 @@ class Extent:
 def extent_of(alphas: Tensor, earlier: Extent | None = None) -> Extent | None:
     """Of mattes [B,H,W] and of the frames before them. None if nothing is visible."""
     for alpha in alphas:
-        rows, columns = _span(alpha.amax(1)), _span(alpha.amax(0))
+        borders = torch.stack([alpha.select(axis, -end).sum() for axis, end in SIDES])
+        *peaks, borders = on_host(alpha.amax(1), alpha.amax(0), borders)
+        rows, columns = map(_span, peaks)
         if rows is None or columns is None:
             continue
         sides = rows[1] - rows[0], columns[1] - columns[0]
         cut = frozenset(
             (axis, end)
-            for axis in (0, 1)
-            for end in (0, 1)
-            if alpha.select(axis, -end).sum() >= CUT_SHARE * sides[1 - axis]
+            for (axis, end), border in zip(SIDES, borders, strict=True)
+            if border >= CUT_SHARE * sides[1 - axis]
         )
         earlier = earlier or Extent((rows, columns), 0, cut)
         spans = _joined(rows, earlier.spans[0]), _joined(columns, earlier.spans[1])

@@ -26,6 +26,11 @@ class Composition(NamedTuple):
     foreground: Tensor
     """[B,H,W,3], a view of the cut-out."""
 
+    def to(self, device: torch.device) -> "Composition":
+        cutout = self.cutout.to(device)
+        composite = cutout if self.composite is self.cutout else self.composite.to(device)
+        return Composition(composite, cutout, cutout[..., :3])
+
 
 @torch.no_grad()
 def finished(

@@ -8,13 +8,17 @@ then takes the smallest step from the smooth F and B that explains its colour.
 A pixel of an RGBA picture counts only as far as it is opaque, so what was erased reaches no result.
 """
 
+from functools import partial
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..ops.devices import with_help_of
 from ..ops.inputs import as_images, as_masks, batch_size, colours, frame
 from ..ops.progress import Progress, part_of, quiet
 from ..ops.resample import resized, size_of, strips
+from ..ops.transfers import resident, sent
 from .spill import remove_spill
 
 BLOCK = 4
@@ -39,22 +43,36 @@ def estimate_foreground(image: Tensor, alpha: Tensor, *, progress: Progress = qu
 
 
 @torch.no_grad()
-def rgba_cutout(image: Tensor, alpha: Tensor, *, progress: Progress = quiet) -> Tensor:
-    """Like `estimate_foreground`, with straight alpha as a fourth channel."""
+def rgba_cutout(
+    image: Tensor, alpha: Tensor, *, device: torch.device | None = None, progress: Progress = quiet
+) -> Tensor:
+    """Like `estimate_foreground`, with straight alpha as a fourth channel. `device` does the work."""
     images = as_images(image)
-    return unmixed(images, as_masks(alpha, "alpha", like=images), 4, progress)
+    alphas = as_masks(alpha, "alpha", like=images)
+    return with_help_of(device, images.device, partial(unmixed, images, alphas, 4, progress))
 
 
-def unmixed(images: Tensor, alphas: Tensor, channels: int, progress: Progress) -> Tensor:
-    """From checked batches. A fourth channel is alpha, within the image's own."""
+def unmixed(
+    images: Tensor,
+    alphas: Tensor,
+    channels: int,
+    progress: Progress,
+    device: torch.device | None = None,
+) -> Tensor:
+    """From checked batches, whose frames visit `device`. A fourth channel is alpha, within their own."""
     count, size = batch_size(image=images, alpha=alphas), size_of(images[0])
     results = torch.empty((count, *size, channels), dtype=torch.float32, device=images.device)
     for index, result in enumerate(results):
-        alpha = frame(alphas, index).to(images.device)
+        picture = resident(frame(images, index), device or images.device)
+        alpha = sent(frame(alphas, index), picture.device)
         if size_of(alpha) != size:
             alpha = resized(alpha.float().clamp(0, 1), size)
-        _unmix(frame(images, index), alpha, result, part_of(progress, index, count))
-        remove_spill(frame(images, index), alpha, result[..., :3])
+        is_home = picture.device == result.device
+        out = result if is_home else torch.empty_like(result, device=picture.device)
+        _unmix(picture, alpha, out, part_of(progress, index, count))
+        remove_spill(picture, alpha, out[..., :3])
+        if not is_home:
+            result.copy_(out)
     return results
 
 

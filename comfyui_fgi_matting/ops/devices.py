@@ -1,12 +1,15 @@
 """Which device to run on, and in what precision."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 import torch
 from torch import nn
 
 from ..errors import InputError
 
+Result = TypeVar("Result")
 PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 BROKEN_FP16 = re.compile(r"GTX 16|MX[45]50|CMP 30HX|\bT(400|5[05]0|600|1[02]00|2000)")
 """Turing cards without tensor cores claim fp16, but their convolutions return NaN."""
@@ -53,3 +56,16 @@ def is_out_of_memory(error: Exception) -> bool:
     """Of torch's devices, only CUDA has an exception class for it."""
     phrases = r"out of memory|can't allocate memory|not enough (GPU video )?memory|bad_alloc"
     return isinstance(error, MemoryError) or bool(re.search(phrases, str(error)))
+
+
+def with_help_of(
+    device: torch.device | None, home: torch.device, work: Callable[[torch.device], Result]
+) -> Result:
+    """Do the work on `device`, or at `home` if that lacks the operations or the memory."""
+    if device is not None and device != home and has_every_operation(device):
+        try:
+            return work(device)
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+    return work(home)
