@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .blocks import block_means
 from .devices import has_every_operation
 from .inputs import over_grey
 
@@ -31,11 +32,15 @@ def size_within(size: Size, longest: int) -> Size:
     return scaled_size(size, min(1, longest / max(size)))
 
 
+def strip_pixels(pixels: Tensor) -> int:
+    """As many as stay in a CPU's cache, or as are worth a GPU's launching a kernel for."""
+    return CPU_STRIP_PIXELS if pixels.is_cpu else GPU_STRIP_PIXELS
+
+
 def strips(pixels: Tensor, multiple: int = 1) -> Iterator[slice]:
-    """Runs of rows that stay in a CPU's cache, or that are worth a GPU's launching a kernel for."""
+    """Runs of rows of about that many pixels."""
     height, width = size_of(pixels)
-    most = CPU_STRIP_PIXELS if pixels.is_cpu else GPU_STRIP_PIXELS
-    rows = max(1, most // width // multiple) * multiple
+    rows = max(1, strip_pixels(pixels) // width // multiple) * multiple
     return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
 
 
@@ -59,11 +64,8 @@ def reduced_picture(picture: Tensor, size: Size) -> Tensor:
 
 def pooled_picture(picture: Tensor, factor: int) -> Tensor:
     """Like `reduced_picture`, by the means of square blocks, with no copy at the full size."""
-    parts = [
-        F.avg_pool2d(over_grey(picture[rows])[None].movedim(-1, 1), factor, ceil_mode=True)
-        for rows in strips(picture, factor)
-    ]
-    return torch.cat(parts, dim=2)[0].movedim(0, -1)
+    parts = (over_grey(picture[rows]) for rows in strips(picture, factor))
+    return torch.cat([block_means(part, factor) if factor > 1 else part for part in parts])
 
 
 def any_in_blocks(region: Tensor, side: int) -> Tensor:
@@ -96,7 +98,9 @@ def nearest(plane: Tensor, size: Size) -> Tensor:
         for old, new in zip(size_of(plane), size, strict=True)
     )
     # The pass that comes first makes the smaller copy.
-    return plane[rows][:, columns] if size[0] < len(plane) else plane[:, columns][rows]
+    if size[0] < len(plane):
+        return plane.index_select(0, rows).index_select(1, columns)
+    return plane.index_select(1, columns).index_select(0, rows)
 
 
 def thumbnail(pixels: Tensor) -> Tensor:

@@ -4,7 +4,9 @@ import torch
 from scenes import ASTRONAUT, GREEN, RED, SAMPLES, disc, error, read
 
 from comfyui_fgi_matting import InputError, compose, estimate_foreground
+from comfyui_fgi_matting.compositing import unmixing
 from comfyui_fgi_matting.compositing.options import FITS
+from comfyui_fgi_matting.ops.blocks import Blocks
 from comfyui_fgi_matting.ops.resample import resized, scaled_size
 from training.data.procedural.mattes import KINDS
 
@@ -27,6 +29,24 @@ def test_colour_is_recovered_as_well_as_by_pymatting():
     ]
     assert errors[0] <= errors[1] < errors[2]
     assert torch.equal(ours[alpha == 1], image[alpha == 1])
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_skipping_clear_and_opaque_blocks_changes_nothing(channels, monkeypatch):
+    alpha = disc()[1][:, :127, :158]
+    image = torch.rand(*alpha.shape, channels, generator=torch.Generator().manual_seed(0))
+    image[:, :, 40:, 3:], image[:, :20, :, 3:] = 1, 0
+    quick = compose(image, alpha).cutout
+
+    def all_blocks(share, out):
+        return [Blocks(torch.arange(share.numel()), unmixing.BLOCK, out.shape[:2])]
+
+    monkeypatch.setattr(unmixing, "_mixed", all_blocks)
+    monkeypatch.setattr(unmixing, "_fill_clear_blocks", lambda *_: None)
+    # The last blocks are smaller, and are averaged a little differently.
+    whole = compose(image, alpha).cutout
+    torch.testing.assert_close(quick[:, :100, :130], whole[:, :100, :130], atol=1e-3, rtol=0)
+    torch.testing.assert_close(quick, whole, atol=0.05, rtol=0)
 
 
 def test_the_removed_background_is_not_hidden_in_the_cut_out():

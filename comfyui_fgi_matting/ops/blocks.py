@@ -1,0 +1,69 @@
+"""Pictures as square blocks of pixels. Those at the far edges may be smaller."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+
+def block_means(pixels: Tensor, side: int) -> Tensor:
+    """From float32 [H,W,C] to [h,w,C]."""
+    if not pixels.is_cpu:
+        return F.avg_pool2d(pixels[None].movedim(-1, 1), side, ceil_mode=True)[0].movedim(0, -1)
+    # A CPU pools a few channels four times slower than it adds rows and multiplies matrices.
+    height, width, channels = pixels.shape
+    down, across = -(-height // side), -(-width // side)
+    sums = pixels.new_zeros(down, across * side, channels)
+    for offset in range(side):
+        rows = pixels[offset::side]
+        sums[: len(rows), :width].add_(rows)
+    means = sums.view(down, across, -1) @ torch.eye(channels).div_(side**2).repeat(side, 1)
+    for last, rest in (means[-1], height % side), (means[:, -1], width % side):
+        if rest:
+            last.mul_(side / rest)
+    return means
+
+
+def interpolated_rows(planes: Tensor, side: int, first: int, last: int) -> Iterator[Tensor]:
+    """The [C,h,w] planes enlarged linearly, over the rows of blocks from `first` up to `last`.
+
+    The top row of each of those blocks comes first, as [last-first,w*side,C], then the next.
+    """
+    rows = torch.arange(first - 1, last + 1, device=planes.device).clamp_(0, planes.shape[1] - 1)
+    near = planes.index_select(1, rows)[None].contiguous(memory_format=torch.channels_last)
+    wide = F.interpolate(near, scale_factor=(1, side), mode="bilinear")[0].movedim(0, -1)
+    for offset in range(side):
+        away = (offset + 0.5) / side - 0.5
+        yield torch.lerp(wide[1:-1], wide[:-2] if away < 0 else wide[2:], abs(away))
+
+
+class Blocks:
+    """Some of the blocks of a picture, which are numbered row by row."""
+
+    def __init__(self, numbers: Tensor, side: int, size: tuple[int, int]) -> None:
+        across, steps = -(-size[1] // side), torch.arange(side, device=numbers.device)[:, None]
+        self.numbers, self.side = numbers, side
+        # A smaller block repeats its last pixels.
+        self.rows = (numbers // across * side + steps).clamp_(max=size[0] - 1)[:, None]
+        self.columns = (numbers % across * side + steps).clamp_(max=size[1] - 1)[None]
+        self.places = (self.rows * size[1] + self.columns).flatten()
+
+    def read(self, pixels: Tensor) -> Tensor:
+        """From contiguous [H,W] or [H,W,C] to [C,side*side,N]."""
+        chosen = pixels.flatten(0, 1).index_select(0, self.places)
+        return chosen.view(self.side**2, len(self.numbers), -1).movedim(-1, 0).contiguous()
+
+    def write(self, pixels: Tensor, planes: Tensor) -> None:
+        """The reverse, into the first channels."""
+        for channel, plane in zip(pixels.flatten(0, 1).T, planes, strict=False):
+            channel[self.places] = plane.flatten()
+
+    def interpolated(self, planes: Tensor) -> Tensor:
+        """[C,side*side,N], from [C,h,w] that hold a value for each block of the picture."""
+        across, down = (
+            ((places + 0.5) / self.side).clamp_(0.5, count - 0.5).mul_(2 / count).sub_(1)
+            for places, count in ((self.columns, planes.shape[2]), (self.rows, planes.shape[1]))
+        )
+        grid = torch.stack(torch.broadcast_tensors(across, down), dim=3).flatten(0, 1)
+        return F.grid_sample(planes[None], grid[None], align_corners=False)[0]
