@@ -70,7 +70,7 @@ def _hard(random: Random, alpha: Array) -> Array:
 
 def _guessed(random: Random, alpha: Array) -> Array:
     """The finder's: the sigmoid of logits from a map several times smaller, with patches of doubt."""
-    cell = log_uniform(random, 1.5, 6)
+    cell = log_uniform(random, 1.5, 12)
     soft = blur(_astray(random, _filled(random, alpha), cell * random.uniform(0.15, 0.7)), cell)
     logits = (soft - random.normal(0.46, 0.06)) * log_uniform(random, 5, 25)
     if chance(random, 0.65):
@@ -96,7 +96,7 @@ def _filled(random: Random, alpha: Array) -> Array:
 def _rough(random: Random, alpha: Array) -> Array:
     """Coarse, displaced, too fat or too thin, as when painted or tracked."""
     mask = rough_mask(
-        random, to_bytes(_astray(random, _filled(random, alpha), log_uniform(random, 0.5, 3.5)))
+        random, to_bytes(_astray(random, _filled(random, alpha), log_uniform(random, 0.5, 8)))
     )[0]
     soft = blur(mask.astype(np.float32), log_uniform(random, 1, 5))
     return soft if chance(random, 0.2) else soft > random.uniform(0.2, 0.8)
@@ -117,4 +117,4 @@ KINDS: dict[str, Callable[[Random, Array], Array]] = {
     "guessed": _guessed,
     "rough": _rough,
 }
-SHARES = {"exact": 6.0, "reduced": 17, "modern": 11, "hard": 9, "guessed": 35, "rough": 22}
+SHARES = {"exact": 6.0, "reduced": 17, "modern": 11, "hard": 7, "guessed": 33, "rough": 26}
