@@ -10,7 +10,7 @@ from ..ops.resample import resized
 from ..ops.spans import spans
 from .first_pass import SPARSE_SHARE
 from .plate import Plate
-from .tiled import alpha_of
+from .tiled import alphas_of
 
 Material = Literal["auto", "solid", "see-through"]
 MATERIALS: tuple[Material, ...] = get_args(Material)
@@ -39,5 +39,5 @@ def is_drawn_for_glass(network: SFMNet, plate: Plate, guess: Tensor) -> bool:
     inside = erode(unknown & (resized(guess, trimap.size) > 0.5), PROBE_MARGIN)
     if not is_any(inside):  # outlined, though there is little to see
         return not is_any(trimap.subject)
-    alpha = alpha_of(network, plate.reduced(factor))
+    alpha = alphas_of(network, [plate.reduced(factor)])[0]
     return bool(alpha[inside].clamp(0, 1).mean() < OPAQUE_FROM)

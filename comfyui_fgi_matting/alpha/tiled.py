@@ -1,4 +1,7 @@
-"""Running the network over the unknown band, a tile at a time."""
+"""Running the network over the unknown band, a batch of tiles at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
 
 import torch
 from torch import Tensor
@@ -11,16 +14,20 @@ from ..ops.progress import Progress
 from ..ops.resample import any_in_blocks
 from .plain_colours import solve_plain_places
 from .plate import Plate
-from .tiling import CELL, MARGIN, Tile, plan_tiles
+from .tiling import CELL, GRAIN, REACH, Box, Tile, needed_views, plan_tiles
 
-FEATHER = 48
+MARGIN = 1
+"""Cells of context that are enough for a network that is told the marked colours."""
+FEATHER = MARGIN * CELL
 """Pixels over which a tile fades into those painted before it."""
 CLEAR, OPAQUE = 0.01, 0.95
 """A linear output hovers just short of its ends, which would leave a haze and see-through patches."""
-FEWEST_CELLS = (2 * MARGIN + 2) ** 2
-CPU_CELLS, CPU_BYTES = 24 * 24, 1400 * 10**6
+FEWEST_CELLS = (2 * REACH + 2 * GRAIN) ** 2
+CPU_CELLS, CPU_BYTES = 96 * 96, 1400 * 10**6
 """Larger tiles are no faster on a CPU."""
-CPU_CALL_COST, GPU_CALL_COST = 16, 500
+CPU_BATCH_CELLS = 512
+"""A larger batch would fall out of the cache."""
+CPU_CALL_COST, GPU_CALL_COST = 50, 2000
 """In cells. A GPU waits for its kernels to be launched, so a few large tiles beat many snug ones."""
 
 
@@ -34,10 +41,10 @@ def tile_cells(network: SFMNet) -> int:
     device = device_of(network)
     if device.type == "cuda":
         cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-        free, most = torch.cuda.mem_get_info(device)[0] + cached, 64 * 64
+        free, most = torch.cuda.mem_get_info(device)[0] + cached, 256 * 256
     elif device.type == "mps":
         free = torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory()
-        most = 32 * 32
+        most = 128 * 128
     else:
         free, most = CPU_BYTES, CPU_CELLS
     return max(FEWEST_CELLS, min(most, free // (bytes_per_pixel(network) * CELL**2)))
@@ -54,17 +61,23 @@ def paint_band(
 
     Marked pixels nearby get the network's opinion too. If memory runs out, tiles are halved.
     """
-    cells = any_in_blocks(wanted, CELL).cpu().numpy()
+    regions = wanted, plate.trimap.subject, plate.trimap.background
+    cells, *marks = torch.stack([any_in_blocks(region, CELL) for region in regions]).cpu().numpy()
     most_cells = tile_cells(network)
     call_cost = CPU_CALL_COST if alpha.is_cpu else GPU_CALL_COST
     if network.architecture == PRESETS["paper"] and cells.size <= most_cells and cells.any():
         cells[:] = True  # a frame that fits is run whole, to give exactly the authors' result
+    views = needed_views(cells, *marks, MARGIN if network.architecture.colour_model else REACH)
     while True:
         try:
-            tiles = plan_tiles(cells, most_cells, call_cost)
-            for index, tile in enumerate(tiles):
-                _paint(network, plate, tile, alpha)
-                progress((index + 1) / len(tiles))
+            tiles = plan_tiles(views, most_cells, call_cost)
+            room = min(most_cells, CPU_BATCH_CELLS) if alpha.is_cpu else most_cells
+            batches = list(_batches(tiles, room, alpha))
+            for index, batch in enumerate(batches):
+                results = alphas_of(network, [plate[_pixels(tile.window)] for tile in batch])
+                for tile, result in zip(batch, results, strict=True):
+                    _paint(tile, result, alpha)
+                progress((index + 1) / len(batches))
         except RuntimeError as error:
             if most_cells <= FEWEST_CELLS or not is_out_of_memory(error):
                 raise
@@ -73,29 +86,46 @@ def paint_band(
             return
 
 
-def _paint(network: SFMNet, plate: Plate, tile: Tile, alpha: Tensor) -> None:
-    seen, painted, core = (
-        tile.window(plate.trimap.size, margin) for margin in (MARGIN * CELL, FEATHER, 0)
-    )
-    result = alpha_of(network, plate[seen])
-    inside = [
-        slice(p.start - s.start, p.stop - s.start) for p, s in zip(painted, seen, strict=True)
-    ]
-    rows, columns = (_ramp(p, c, alpha.device) for p, c in zip(painted, core, strict=True))
-    alpha[painted].lerp_(result[inside[0], inside[1]].clamp_(0, 1), torch.outer(rows, columns))
-
-
-def alpha_of(network: SFMNet, plate: Plate) -> Tensor:
-    """Unclamped alpha [H,W] from one run of the network."""
-    guidance = plate.trimap.as_mask()
-    pixels = over_grey(plate.picture.to(guidance.device))
-    result = run_padded(network, pixels, guidance, plate.mask)
-    refuse_broken_output(result)
+def alphas_of(network: SFMNet, plates: list[Plate]) -> Tensor:
+    """Unclamped alpha [B,H,W] from one run of the network on plates of one size."""
+    guidance = torch.stack([plate.trimap.as_mask() for plate in plates])
+    pixels = torch.stack([over_grey(plate.picture.to(guidance.device)) for plate in plates])
+    masks = [plate.mask for plate in plates if plate.mask is not None]
+    results = run_padded(network, pixels, guidance, torch.stack(masks) if masks else None)
+    refuse_broken_output(results)
     if network.architecture.colour_model:
-        if plate.mask is None or not network.prior:
-            result = result.sub_(CLEAR).div_(OPAQUE - CLEAR)
-        solve_plain_places(pixels, plate.trimap, result)
-    return result
+        if not (masks and network.prior):
+            results = results.sub_(CLEAR).div_(OPAQUE - CLEAR)
+        for plate, picture, result in zip(plates, pixels, results, strict=True):
+            solve_plain_places(picture, plate.trimap, result)
+    return results
+
+
+def _batches(tiles: list[Tile], most_cells: int, frame: Tensor) -> Iterator[list[Tile]]:
+    by_size = defaultdict(list)
+    for tile in tiles:
+        by_size[frame[_pixels(tile.window)].shape].append(tile)
+    for size, alike in by_size.items():
+        count = max(1, most_cells * CELL**2 // size.numel())
+        yield from (alike[start : start + count] for start in range(0, len(alike), count))
+
+
+def _pixels(box: Box, margin: int = 0) -> tuple[slice, slice]:
+    top, bottom, left, right = (CELL * side for side in box)
+    return slice(max(top - margin, 0), bottom + margin), slice(
+        max(left - margin, 0), right + margin
+    )
+
+
+def _paint(tile: Tile, result: Tensor, alpha: Tensor) -> None:
+    seen, painted, core = _pixels(tile.window), _pixels(tile.core, FEATHER), _pixels(tile.core)
+    inside = tuple(
+        slice(p.start - s.start, p.stop - s.start) for p, s in zip(painted, seen, strict=True)
+    )
+    target = alpha[painted]
+    rows, columns = (_ramp(p, c, alpha.device) for p, c in zip(painted, core, strict=True))
+    weight = torch.outer(rows[: len(target)], columns[: target.shape[1]])
+    target.lerp_(result[inside].clamp_(0, 1), weight)
 
 
 def _ramp(span: slice, core: slice, device: torch.device) -> Tensor:

@@ -7,6 +7,7 @@ import torch
 
 from ..ops.devices import choose_device, choose_dtype
 from . import SFMNet
+from .int8 import has_int8, use_int8
 from .weights import SHIPPED, read_weights
 
 
@@ -19,11 +20,15 @@ def load_model(
     """The shipped weights, a file from our trainer, or one of the authors' `.pth` files.
 
     `device` "auto" is CUDA, else MPS, else the CPU. `precision` is "fp32", "bf16", "fp16", or
-    "auto" for the fastest that the device has in hardware. Raises `InputError` on a bad file.
+    "auto" for the fastest that the device has in hardware, which on most x86 CPUs is fp32 with the
+    wide layers in int8. Raises `InputError` on a bad file.
     """
     target = choose_device(device)
     dtype = choose_dtype(target, precision)
     network = read_weights(SHIPPED if path is None else Path(path)).network
     network.fuse()
     network.to(target, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    is_plain_cpu = precision == "auto" and target.type == "cpu" and dtype == torch.float32
+    if is_plain_cpu and has_int8() and network.architecture.colour_model:  # the authors' stay exact
+        use_int8(network)
     return network.requires_grad_(False)

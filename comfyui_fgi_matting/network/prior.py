@@ -75,7 +75,9 @@ class Reconciler(nn.Module):
         return own.lerp(mask, (4 * kept).sigmoid())
 
     def _weights(self, measures: Tensor, features: Tensor) -> Tensor:
-        measures = F.avg_pool2d(measures.contiguous(memory_format=torch.channels_last), self.fold)
+        # Changing the layout is the slow part, so the rows are pooled before it.
+        rows = measures.unflatten(2, (-1, self.fold)).mean(3)
+        measures = F.avg_pool2d(rows.contiguous(memory_format=torch.channels_last), (1, self.fold))
         cells = F.avg_pool2d(measures, CELL)
         pooled = [F.avg_pool2d(cells, side, 1, side // 2) + 1e-4 for side in WINDOWS]
         # As ratios they do not depend on how much edge a window happens to hold.
