@@ -3,6 +3,7 @@
 import { VIEWS } from "./painter.js";
 
 /** @typedef {keyof typeof BUTTONS} Command */
+/** @typedef {ReturnType<typeof buildControls>} Controls */
 
 const BRUSH = "M3 17c3 0 5-1 5-4M8 13l8-10M6 11l4 3";
 
@@ -69,6 +70,7 @@ export function buildControls(run) {
     type: "range",
     min: "2",
     max: "80",
+    value: "12",
     title: "Brush size ([ and ])",
     ariaLabel: "Brush size",
   });

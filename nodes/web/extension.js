@@ -58,7 +58,7 @@ function marksWidget(node, name, [, { firstTool }]) {
   });
   after(node, "onRemoved", () => {
     editors.delete(editor);
-    editor.close();
+    editor.fullWindow.close();
     leftBehind.set(key, editor.element);
     setTimeout(() => leftBehind.get(key) === editor.element && leftBehind.delete(key), 5000);
   });

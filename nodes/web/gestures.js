@@ -8,7 +8,7 @@
  * @property {(point: Point, how: "plain" | "opposite" | "erase", time: number) => void} begin
  * @property {(point: Point | undefined) => void} point Undefined when the pointer leaves.
  * @property {(keep: boolean) => void} end
- * @property {() => void} viewChanged
+ * @property {() => void} changed Called after each of the above, and after a pan or a zoom.
  */
 
 const MIDDLE = 1;
@@ -51,6 +51,7 @@ export function watchGestures(stage, viewport, listener) {
     const how = event.button === RIGHT || event.altKey ? "opposite" : "plain";
     if (isMoving) listener.end(false);
     else listener.begin(point, event.button === PEN_ERASER ? "erase" : how, event.timeStamp);
+    listener.changed();
   };
 
   const onMove = (/** @type {PointerEvent} */ event) => {
@@ -61,11 +62,12 @@ export function watchGestures(stage, viewport, listener) {
       pointers.set(event.pointerId, viewport.onStage(event));
       const after = grip([...pointers.values()]);
       viewport.move(before.middle, after.middle, after.spread / before.spread);
-      listener.viewChanged();
+      listener.changed();
     } else if (isOurs || !pointers.size) {
       if (isOurs) pointers.set(event.pointerId, viewport.onStage(event));
       const steps = event.getCoalescedEvents?.() ?? [];
       for (const step of steps.length ? steps : [event]) listener.point(viewport.onStage(step));
+      listener.changed();
     }
   };
 
@@ -74,6 +76,7 @@ export function watchGestures(stage, viewport, listener) {
     event.stopPropagation();
     isPenDown = false;
     listener.end(event.type === "pointerup");
+    listener.changed();
   };
 
   const onWheel = (/** @type {WheelEvent} */ event) => {
@@ -83,7 +86,7 @@ export function watchGestures(stage, viewport, listener) {
     // A trackpad's pinch arrives as small steps with Ctrl held.
     const steps = event.ctrlKey && Math.abs(pixels) < 50 ? pixels * 5 : pixels;
     viewport.move(point, point, Math.exp(-steps / 500));
-    listener.viewChanged();
+    listener.changed();
   };
 
   const swallow = (/** @type {Event} */ event) => {
@@ -100,7 +103,10 @@ export function watchGestures(stage, viewport, listener) {
     contextmenu: swallow,
     dblclick: swallow,
   });
-  stage.addEventListener("pointerleave", () => listener.point(undefined));
+  stage.addEventListener("pointerleave", () => {
+    listener.point(undefined);
+    listener.changed();
+  });
 }
 
 /**

@@ -1,11 +1,12 @@
 /** What the line under the editor says. */
 
-/** @import {buildControls} from "./controls.js" */
-/** @import {Live} from "./live.js" */
+import { VIDEO } from "./graph.js";
+
+/** @import {Editor} from "./editor.js" */
 /** @import {ToolName} from "./tools.js" */
 
 /** @type {Record<ToolName, string>} */
-export const TOOL_HINTS = {
+const TOOL_HINTS = {
   subjectClick:
     "Click the subject; right-click background. Drag a mark to move it, click it to remove it.",
   backgroundClick: "Click the background. Drag a mark to move it, click it to remove it.",
@@ -17,7 +18,7 @@ export const TOOL_HINTS = {
   eraser: "Rub out your own marks. Incoming guidance shows again.",
 };
 
-export const HINTS = {
+const HINTS = {
   waiting: "Fetching the picture. It waits for any job that is running.",
   hidden: "The marks are hidden, so a drag moves the picture. M shows them again.",
   setAside: "The marks of the earlier picture are set aside. Mark this one, or Undo to use them.",
@@ -37,15 +38,30 @@ const ORIGINS = {
 };
 
 /**
- * What to know about the frame on show, if anything.
- * @param {Live} live
- * @param {boolean} isFollowed Whether the node follows its marks through a clip.
- * @param {boolean} isElsewhere Whether only other frames have marks.
- * @returns {string | undefined}
+ * What is wrong, if anything.
+ * @param {Editor} editor
  */
-export function frameHint({ backdrop, matte }, isFollowed, isElsewhere) {
-  if (isFollowed) return ORIGINS[matte?.origin ?? ""];
-  return isElsewhere && (backdrop?.frames ?? 1) > 1 ? HINTS.notFollowed : undefined;
+function troubleOf({ node, live, isFull, marking: { stored } }) {
+  if (!stored) return HINTS.unreadable;
+  if (isFull) return HINTS.tooMany;
+  const hasUnusedBox =
+    node.comfyClass !== VIDEO &&
+    stored.some((mark) => "box" in mark) &&
+    !node.isOutputConnected(node.findOutputSlot("bboxes"));
+  return live.problem || (hasUnusedBox ? HINTS.unusedBox : "");
+}
+
+/**
+ * What to know about the marks, or the frame on show, or else the tool.
+ * @param {Editor} editor
+ */
+function hintFor({ node, live, marks, marking, controls }) {
+  if (!controls.shown.checked) return HINTS.hidden;
+  if (marks.areSetAside) return HINTS.setAside;
+  const ofTool = TOOL_HINTS[marking.tool];
+  if (node.comfyClass === VIDEO) return ORIGINS[live.matte?.origin ?? ""] ?? ofTool;
+  const isBatch = (live.backdrop?.frames ?? 1) > 1;
+  return isBatch && marking.stored?.length && !marking.visible.length ? HINTS.notFollowed : ofTool;
 }
 
 /** A message of more characters does not fit under the stage. */
@@ -53,14 +69,13 @@ const LONG_MESSAGE = 110;
 
 /**
  * Progress comes first, then any trouble, and else the hint.
- * @param {ReturnType<typeof buildControls>} controls
- * @param {Live} live
- * @param {string} trouble
- * @param {string} hint
+ * @param {Editor} editor
  */
-export function showStatus({ root, stage, status, cancel, shown }, live, trouble, hint) {
-  const { backdrop, matte, isBusy, progress } = live;
-  const message = progress || trouble || (shown.checked ? hint : HINTS.hidden);
+export function showStatus(editor) {
+  const { root, stage, status, cancel } = editor.controls;
+  const trouble = troubleOf(editor);
+  const { backdrop, matte, isBusy, progress } = editor.live;
+  const message = progress || trouble || hintFor(editor);
   const isLong = message.length > LONG_MESSAGE;
   if (status.textContent !== message) status.textContent = message; // it may be selected
   cancel.hidden = !progress;

@@ -60,6 +60,12 @@ export class Viewport {
     return { x: (x - origin.x) / scale, y: (y - origin.y) / scale };
   }
 
+  /** @param {Size} picture One of another size is shown whole. */
+  show(picture) {
+    if (picture.width !== this.picture.width || picture.height !== this.picture.height) this.fit();
+    this.picture = picture;
+  }
+
   fit() {
     this.zoom = 1;
     this.#centre = { x: 0.5, y: 0.5 };
