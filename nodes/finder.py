@@ -64,7 +64,8 @@ def _download(models: list[Published]) -> None:
     try:
         download(models, _folders()[0], received)
     finally:
-        server.send_progress_text("", node, server.client_id)
+        # The page ignores an empty text, and would go on showing the last one.
+        server.send_progress_text(" ", node, server.client_id)
 
 
 @cache

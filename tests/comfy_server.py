@@ -46,8 +46,9 @@ def placed_by_hand(folder):
 
 
 class ComfyServer:
-    def __init__(self, comfyui, base):
-        self.comfyui, self.base = comfyui, base
+    def __init__(self, comfyui, base, hub=None):
+        """It is offline, but for the stand-in at the address `hub`."""
+        self.comfyui, self.base, self.hub = comfyui, base, hub
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
@@ -67,8 +68,11 @@ class ComfyServer:
         command += ["--base-directory", str(self.base), "--database-url", "sqlite:///:memory:"]
         if frontend := os.environ.get("COMFYUI_FRONTEND"):
             command += ["--front-end-root", frontend]
+        command += os.environ.get("COMFYUI_FLAGS", "").split()
         environment = os.environ | {"HF_HUB_OFFLINE": "1", "PYTHONPATH": str(self.base)}
         environment["HF_HOME"] = str(self.base / "hub")
+        if self.hub:
+            environment |= {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": self.hub}
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 command, cwd=self.base, env=environment, stdout=log, stderr=log

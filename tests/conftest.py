@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import torch
 from comfy_server import ComfyServer, placed_by_hand
+from hub import Hub
 from hypothesis import settings
 
 from comfyui_fgi_matting import load_finder, load_model
@@ -27,11 +28,26 @@ def model():
 
 
 @pytest.fixture(scope="session")
-def comfy(tmp_path_factory):
+def hub_server():
+    with Hub() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def hub(hub_server):
+    hub_server.reset()
+    yield hub_server
+    hub_server.reset()
+
+
+@pytest.fixture(scope="session")
+def comfy(tmp_path_factory, hub_server):
     """A real ComfyUI, with this checkout as a custom node pack."""
     if "COMFYUI_PATH" not in os.environ:
         pytest.skip("COMFYUI_PATH does not name a ComfyUI checkout")
-    with ComfyServer(Path(os.environ["COMFYUI_PATH"]), tmp_path_factory.mktemp("comfy")) as server:
+    base = tmp_path_factory.mktemp("comfy")
+    with ComfyServer(Path(os.environ["COMFYUI_PATH"]), base, hub_server.url) as server:
         yield server
 
 

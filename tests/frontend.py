@@ -22,7 +22,8 @@ class Frontend:
     def __init__(self, browser, comfy, vue, **context):
         self.comfy, self.vue, self.errors = comfy, vue, []
         settings = {"Comfy.TutorialCompleted": True, "Comfy.VueNodes.Enabled": vue}
-        comfy.call("/settings", settings | {"Comfy.Minimap.Visible": False})
+        settings |= {"Comfy.Minimap.Visible": False}
+        comfy.call("/settings", settings)
         options = {"viewport": {"width": 1600, "height": 950}, "has_touch": True} | context
         self.page = browser.new_context(**options).new_page()
         self.page.set_default_timeout(PATIENCE)
@@ -103,14 +104,18 @@ class Frontend:
         """Press Run, and return the picture that the workflow saved."""
         return read(self.run_to_file())
 
-    def run_to_file(self):
+    def press_run(self):
+        """Returns the id of the job."""
         with self.page.expect_response(
             lambda r: (
                 r.url.endswith("/prompt") and "fgi-live" not in (r.request.post_data or "fgi-live")
             )
         ) as response:
             self.page.get_by_test_id("queue-button").click()
-        prompt_id = response.value.json()["prompt_id"]
+        return response.value.json()["prompt_id"]
+
+    def run_to_file(self):
+        prompt_id = self.press_run()
         assert "execution_success" in (messages := self.comfy.finished(prompt_id)), messages
         outputs = self.comfy.call(f"/history/{prompt_id}")[prompt_id]["outputs"].values()
         [saved] = [

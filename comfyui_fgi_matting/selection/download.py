@@ -1,6 +1,7 @@
 """Fetching the foundation models into a folder, for hosts that show progress and can cancel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor, wait
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -13,6 +14,8 @@ MEGABYTES = 244
 """Of both models."""
 PATIENCE = 20
 """Seconds of silence from the server."""
+GLANCE = 0.2
+"""Seconds of it after which the caller may cancel."""
 
 
 def missing_models(folders: list[Path]) -> list[Published]:
@@ -20,7 +23,10 @@ def missing_models(folders: list[Path]) -> list[Published]:
 
 
 def download(models: list[Published], folder: Path, received: Callable[[int], None]) -> None:
-    """`received` is told each piece's bytes, and may raise to stop. No partial file is left."""
+    """`received` is told each piece's bytes, or 0 while none comes, and may raise to stop.
+
+    No partial file is left.
+    """
     from huggingface_hub import constants, hf_hub_url  # slow, and seldom needed
 
     for model in models:
@@ -37,9 +43,28 @@ def download(models: list[Published], folder: Path, received: Callable[[int], No
 
 
 def _fetch(address: str, path: Path, received: Callable[[int], None]) -> None:
-    with urlopen(address, timeout=PATIENCE) as response, replacing(path) as file:
+    # Another thread waits for the server, since a stalled download is the one that users cancel.
+    pieces, reader = _pieces(address), ThreadPoolExecutor(1)
+
+    def next_piece() -> bytes:
+        coming = reader.submit(lambda: next(pieces, b""))
+        while not wait([coming], GLANCE).done:
+            received(0)
+        return coming.result()
+
+    try:
+        with replacing(path) as file:
+            while piece := next_piece():
+                file.write(piece)
+                received(len(piece))
+    finally:
+        reader.submit(pieces.close)
+        reader.shutdown(wait=False)
+
+
+def _pieces(address: str) -> Generator[bytes, None, None]:
+    with urlopen(address, timeout=PATIENCE) as response:
         while piece := response.read1(2**20):
-            file.write(piece)
-            received(len(piece))
+            yield piece
         if response.length:
             raise OSError("the connection broke off")

@@ -103,7 +103,7 @@ async function run(prompt, { mayDownload, report, foretell }) {
 function readText(message, report) {
   const numbers = new DataView(message);
   if (numbers.getUint32(0) !== PROGRESS_TEXT) return;
-  report(new TextDecoder().decode(message.slice(8 + numbers.getUint32(4))));
+  report(new TextDecoder().decode(message.slice(8 + numbers.getUint32(4))).trim());
 }
 
 /**

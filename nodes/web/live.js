@@ -96,6 +96,7 @@ export class Live {
       this.progress = "";
     }
     this.isBusy = false;
+    this.#mayDownload = false; // an edit gives leave for its own matte, and for no later one
     this.#changed();
   }
 

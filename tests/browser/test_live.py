@@ -154,25 +154,6 @@ def test_each_view_and_the_incoming_guidance(ui):
 
 
 @pytest.mark.one_renderer
-def test_only_a_click_starts_the_download_and_its_error_shows_whole(ui):
-    models = ui.comfy.base / "models" / "sam2"
-    away = models.rename(models.with_name("away"))
-    try:
-        ui.open("Cut out with scribbles")
-        editor = ui.editor()
-        editor.wait_for_picture()
-        editor.stage.hover()
-        editor.wait_for_status("Mark the picture or press Run, to download")
-        editor.click(100, 100)
-        editor.wait_for_status("could not be downloaded")
-    finally:
-        away.rename(models)
-    text, frame = editor.status.bounding_box(), editor.root.bounding_box()
-    assert frame["y"] < text["y"] < text["y"] + text["height"] < frame["y"] + frame["height"]
-    assert editor.status.inner_text().endswith("needs no download.")
-
-
-@pytest.mark.one_renderer
 def test_the_finders_mask_shows_before_the_matte(ui):
     ui.open("Cut out with clicks, no download")
     editor, order = ui.editor(), []

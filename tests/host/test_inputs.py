@@ -232,7 +232,7 @@ def test_bad_weights_are_named_and_never_run(comfy):
     assert not witness.exists()
 
 
-def test_the_finder_without_a_network(comfy, sam_folder):
+def test_the_finder_without_a_network(comfy, hub, sam_folder):
     comfy.add_sam(sam_folder)
     pair = torch.cat([IMAGE, IMAGE], dim=2)
     guidance = Node("ClickGuidance", image=pair, marks=clicks([(80, 64), (240, 64)]))
@@ -245,6 +245,7 @@ def test_the_finder_without_a_network(comfy, sam_folder):
         )
     )
     assert error(whole, torch.cat([ALPHA, ALPHA], dim=2)) < 0.004
+    assert hub.requests == []
     assert len(layers) == 2
     assert error(layers.sum(0, keepdim=True), whole) < 0.004
 
