@@ -15,6 +15,7 @@ from ..comfyui_fgi_matting.io.labels import Kind, read_label
 from ..comfyui_fgi_matting.io.pictures import read_picture
 from ..comfyui_fgi_matting.ops.inputs import as_masks, as_unread_images
 from .host import CATEGORY, aliases
+from .mask_editor import Layers, is_painted, layers_of
 
 SAMPLE_PHOTO, SAMPLE_MASK = "fgi_astronaut.jpg", "fgi_astronaut_mask.png"
 
@@ -67,7 +68,7 @@ class FGILoadMask(io.ComfyNode):
 
     @classmethod
     def fingerprint_inputs(cls, image: str, **_: Any) -> tuple[int, int]:
-        status = Path(folder_paths.get_annotated_filepath(image)).stat()
+        status = _path(image).stat()
         return status.st_size, status.st_mtime_ns
 
     @classmethod
@@ -80,15 +81,11 @@ class FGILoadMask(io.ComfyNode):
         painted: Tensor | None = None,
     ) -> io.NodeOutput:
         source = _file_behind(cls.hidden.prompt, cls.hidden.unique_id)
-        opacity = None
-        if painted is not None and painted.any():
-            if source is None or _is_painted(source):
-                return io.NodeOutput(1 - painted if invert else painted, photo)
-            opacity = 1 - as_masks(painted, "painted")
-            if photo is not None:
-                photo = torch.cat(
-                    [as_unread_images(photo, "photo")[..., :3], opacity[..., None]], 3
-                )
+        paint, opacity = _paint_and_opacity(painted, source)
+        if photo is not None and opacity is not None:
+            photo = torch.cat([as_unread_images(photo, "photo")[..., :3], opacity[..., None]], 3)
+        if paint is not None and paint.any():
+            return io.NodeOutput(1 - paint if invert else paint, photo)
         # The template's mask is of the template's photo, and of no other.
         if image == SAMPLE_MASK and source not in (None, SAMPLE_PHOTO):
             if opacity is None:
@@ -108,14 +105,35 @@ def _file_behind(prompt: dict[str, Any], node_id: str) -> str | None:
     return name if isinstance(name, str) else None
 
 
-def _is_painted(name: str) -> bool:
-    """The mask editor saves paint as transparency. Only the name tells that from a cut-out's."""
-    return "clipspace" in name
+def _paint_and_opacity(
+    painted: Tensor | None, source: str | None
+) -> tuple[Tensor | None, Tensor | None]:
+    """Load Image's MASK holds either, or both in one."""
+    if painted is None or source is None:
+        return painted, None
+    if not is_painted(source):
+        return None, 1 - as_masks(painted, "painted") if painted.any() else None
+    if layers := _layers(source):
+        return torch.from_numpy(layers.paint)[None], torch.from_numpy(layers.opacity)[None]
+    return painted, None
+
+
+def _path(name: str) -> Path:
+    return Path(folder_paths.get_annotated_filepath(name))
+
+
+def _layers(name: str) -> Layers | None:
+    return layers_of(_path(name), Path(folder_paths.get_input_directory()))
 
 
 def _read(name: str, kind: Kind) -> Bytes:
-    path = Path(folder_paths.get_annotated_filepath(name))
-    if not _is_painted(name) or (samples := read_picture(path).samples).shape[2] < 4:
+    path = _path(name)
+    if not is_painted(name) or (samples := read_picture(path).samples).shape[2] < 4:
         return read_label(path, kind)
     colours, paint = samples[..., :3].astype(np.uint8), 255 - samples[..., 3].astype(np.uint8)
-    return np.maximum(paint, greys(colours)) if Look.of(colours, None, None).is_flat else paint
+    is_flat = Look.of(colours, None, None).is_flat
+    if layers := _layers(name):
+        # A mask that is held in transparency is edited as it is. On a photo, the paint is the mask.
+        paint = (255 * layers.paint).round().astype(np.uint8)
+        return read_label(path, kind) if is_flat or not paint.any() else paint
+    return np.maximum(paint, greys(colours)) if is_flat else paint
