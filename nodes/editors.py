@@ -77,7 +77,7 @@ class ClickGuidance(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         def points(name: str, place: str) -> io.String.Input:
-            tooltip = f'More clicks {place}, like [{{"x": 10, "y": 20}}], as from a points editor.'
+            tooltip = f"More clicks {place}, from a points editor or another Click Guidance."
             return io.String.Input(name, optional=True, force_input=True, tooltip=tooltip)
 
         return io.Schema(

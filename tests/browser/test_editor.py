@@ -213,6 +213,27 @@ def test_the_editor_works_on_after_comfyuis_own_undo(ui):
     assert [mark["click"] for mark in editor.marks()] == [near(100, 100), near(300, 300)]
 
 
+def test_no_tooltip_lies_over_the_editor_or_shows_its_marks(ui):
+    ui.open("Cut out with clicks, no download")
+    editor = ui.editor()
+    editor.root.get_by_label("Live matte").evaluate("(box) => box.click()")
+    editor.wait_for_picture()
+    assert editor.marks()
+    titles = ui.page.evaluate("[...document.querySelectorAll('[title]')].map((each) => each.title)")
+    assert [title for title in titles if '{"' in title] == []
+    if ui.vue:
+        tooltips = ui.page.get_by_role("tooltip")
+        ui.page.get_by_label("material", exact=True).first.hover()
+        expect(tooltips).to_contain_text("Solid keeps")  # so one would be seen
+        editor.stage.hover()
+        # Timers fire in order, so this one ends after the tooltip's own.
+        ui.page.evaluate(
+            """new Promise((done) =>
+                 setTimeout(done, 2 * app.extensionManager.setting.get("LiteGraph.Node.TooltipDelay")))"""
+        )
+        expect(tooltips).to_have_count(0)
+
+
 def test_marks_survive_copy_and_paste(ui):
     editor = blank_editor(ui)
     editor.click(100, 100)

@@ -27,6 +27,12 @@ def test_every_node_explains_itself(comfy, name):
     inputs = info["input"]["required"] | info["input"].get("optional", {})
     assert all(options["tooltip"] for _, options in inputs.values())
     assert all(info["output_tooltips"])
+    tips = [
+        info["description"],
+        *info["output_tooltips"],
+        *(i[1]["tooltip"] for i in inputs.values()),
+    ]
+    assert [tip for tip in tips if "{" in tip] == []  # JSON belongs in the help
     assert {"FGI", "matting", "cutout", "transparent", "rembg"} <= set(info["search_aliases"])
     with urllib.request.urlopen(
         f"{comfy.url}/extensions/ComfyUI-FGI-Matting/docs/{name}.md"
@@ -136,9 +142,10 @@ def test_a_run_from_the_cache_still_has_its_inputs_held(comfy):
             d["output"]["fgi_held"][0] for kind, d in events if kind == "executed" and d["output"]
         )
 
-    first, _, again = token(""), token("{}"), token("")
-    for each in (first, again):
-        assert comfy.run(Node("FGIHeldInput", token=each, name="image")).shape == (1, 400, 600, 3)
+    token("")
+    # More editors than are remembered for being recent.
+    comfy.run(*(Node("ScribbleGuidance", image=torch.zeros(1, 8, 8, 3)) for _ in range(17)))
+    assert comfy.run(Node("FGIHeldInput", token=token(""), name="image")).shape == (1, 400, 600, 3)
 
 
 def test_a_long_clip_shows_progress_and_can_be_interrupted(comfy):
