@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..ops.devices import without_autocast
+
 SUMMARIES = 4
 """Cues for each folded pixel as a whole, after one for each pixel in it."""
 LEVELS = 4
@@ -26,7 +28,7 @@ def colour_cues(pixels: Tensor) -> Tensor:
     discriminant. Then come how well that separates them, the distance in colour from each, and
     which of them is nearer in the picture.
     """
-    with torch.autocast(pixels.device.type, enabled=False):
+    with without_autocast(pixels.device):
         planes = pixels.contiguous().float().unflatten(1, (-1, 4))
         near, mean, variance, covariance = _local_colours(planes[:, 0, :, ::2, ::2])
         gap = mean[:, 0] - mean[:, 1]

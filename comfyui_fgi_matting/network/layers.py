@@ -1,9 +1,10 @@
 """The small parts that the encoder, the fusion module and the decoder are built from."""
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from ..ops.devices import without_autocast
 
 
 class Conv(nn.Module):
@@ -74,5 +75,5 @@ def batch_norm(width: int, wanted: bool) -> nn.Module:
 def enlarge(features: Tensor, like: Tensor) -> Tensor:
     """Resize [B,C,h,w] features to the height and width of `like`."""
     # Autocast would promote the resize, and with it everything that is joined to it, to fp32.
-    with torch.autocast(features.device.type, enabled=False):
+    with without_autocast(features.device):
         return F.interpolate(features, like.shape[-2:], mode="bilinear")

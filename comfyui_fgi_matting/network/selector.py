@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..ops.devices import without_autocast
 from .architecture import Architecture
 from .context import CONTEXT_WIDTH, Context
 from .layers import ChannelNorm, Conv, enlarge, plain_residual
@@ -74,7 +75,7 @@ class Selector(nn.Module):
 
 def _cues(looks: Tensor, colours: Tensor, marks: Tensor) -> Tensor:
     batch, _, height, width = looks.shape
-    with torch.autocast(looks.device.type, enabled=False):
+    with without_autocast(looks.device):
         looks = F.normalize(looks.float().reshape(batch, LOOKS, LOOK_WIDTH, -1), dim=2)
         axes = (torch.linspace(-1, 1, size, device=looks.device) for size in (height, width))
         places = torch.stack(torch.meshgrid(*axes, indexing="ij")).flatten(1)

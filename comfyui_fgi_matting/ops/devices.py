@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 import torch
@@ -45,6 +46,12 @@ def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
 
 def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
+
+
+def without_autocast(device: torch.device) -> AbstractContextManager[object]:
+    """DirectML has no autocast, and fails even when it is asked to switch it off."""
+    is_on = torch.amp.is_autocast_available(device.type) and torch.is_autocast_enabled(device.type)
+    return torch.autocast(device.type, enabled=False) if is_on else nullcontext()
 
 
 def has_every_operation(device: torch.device) -> bool:
