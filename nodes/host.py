@@ -15,6 +15,7 @@ from ..comfyui_fgi_matting.alpha.tiling import CELL
 from ..comfyui_fgi_matting.errors import InputError
 from ..comfyui_fgi_matting.ops.inputs import as_unread_images
 from ..comfyui_fgi_matting.ops.progress import Progress
+from .placement import spare_bytes
 
 CATEGORY = "FGI Matting"
 GUIDANCE_TOOLTIP = "White is subject, black is background, and grey is for FGI Matte to work out."
@@ -45,9 +46,10 @@ def make_ready(
     model: ModelPatcher, image: Tensor, *others: ModelPatcher, extra_bytes: int = 0
 ) -> None:
     """Load our model and any others, with room for a frame and for a tile of a good size."""
-    room = bytes_per_pixel(model.model) * CPU_CELLS * CELL**2 + extra_bytes
-    room += PLANE_BYTES * as_unread_images(image).shape[1:3].numel()
+    planes = PLANE_BYTES * as_unread_images(image).shape[1:3].numel()
+    room = planes + bytes_per_pixel(model.model) * CPU_CELLS * CELL**2 + extra_bytes
     model_management.load_models_gpu([model, *others], memory_required=room, force_full_load=True)
+    model.model.allowed_bytes = spare_bytes() - planes
 
 
 def progress_bar() -> Progress:

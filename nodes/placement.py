@@ -20,6 +20,13 @@ def host_precision() -> str:
     return "auto" if device.type == "cpu" and not model_management.FORCE_FP32 else "fp32"
 
 
+def spare_bytes() -> int:
+    """The device's free memory, less what ComfyUI leaves to other programs, as by --reserve-vram."""
+    device = compute_device()
+    reserved = 0 if device.type == "cpu" else model_management.extra_reserved_memory()
+    return int(model_management.get_free_memory(device) - reserved)
+
+
 def managed(network: nn.Module) -> ModelPatcher:
     """Hand a network to ComfyUI, which moves it to the device and off it as memory allows."""
     resting = model_management.unet_offload_device()

@@ -47,6 +47,7 @@ def tile_cells(network: SFMNet) -> int:
         most = 128 * 128
     else:
         free, most = CPU_BYTES, CPU_CELLS
+    free = min(free, network.allowed_bytes)
     return max(FEWEST_CELLS, min(most, free // (bytes_per_pixel(network) * CELL**2)))
 
 

@@ -1,5 +1,7 @@
 """The SFM U-Net of "Deep Image Matting with Flexible Guidance Input"."""
 
+import sys
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -19,6 +21,9 @@ IMAGENET_STD = (0.229, 0.224, 0.225)
 
 class SFMNet(nn.Module):
     """Every method takes `image` [B,3,H,W] in 0..1 and `guidance` [B,1,H,W] of 0, 0.5 and 1."""
+
+    allowed_bytes = sys.maxsize
+    """The most working memory that a host which shares out the device lets it take."""
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()

@@ -28,5 +28,7 @@ for card.name, flags in json.loads(sys.argv[2]):
     if "--novram" in flags:
         management.load_models_gpu([patcher], force_full_load=True)
         assert patcher.model.weight.device == patcher.load_device
+    if "--reserve-vram 3" in flags:
+        assert placement["spare_bytes"]() == 2**30
     results.append(f"{patcher.load_device.type} {placement['host_precision']()}")
 print(json.dumps(results))

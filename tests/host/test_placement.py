@@ -8,7 +8,7 @@ from comfy_server import ROOT
 
 CASES = {
     ("NVIDIA GeForce RTX 2060", ""): "cuda fp16",
-    ("NVIDIA GeForce RTX 2060", "--lowvram"): "cuda fp16",
+    ("NVIDIA GeForce RTX 2060", "--lowvram --reserve-vram 3"): "cuda fp16",
     ("NVIDIA GeForce RTX 2060", "--force-fp32"): "cuda fp32",
     ("NVIDIA GeForce RTX 2060", "--novram"): "cpu auto",
     ("NVIDIA GeForce RTX 2060", "--novram --force-fp16"): "cpu auto",
