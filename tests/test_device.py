@@ -2,13 +2,36 @@
 
 import pytest
 import torch
-from scenes import disc
+from scenes import GREEN, disc, distances
 
 from benchmarks.simulated_device import DEVICE, SimulatedDevice
-from comfyui_fgi_matting import Edge, Finish, Framing, Outline, Shadow, compose
+from benchmarks.waits import simulated_model, stages
+from comfyui_fgi_matting import (
+    Edge,
+    Finish,
+    Framing,
+    Outline,
+    Shadow,
+    compose,
+    cut_out,
+    load_model,
+)
+from comfyui_fgi_matting.alpha.tiled import FEWEST_CELLS, tile_cells
 from comfyui_fgi_matting.ops import transfers
+from comfyui_fgi_matting.ops.devices import without_autocast
 
 IMAGE, ALPHA, _ = disc(96, 128, grain=0.02)
+WAITS = {"matte from a trimap": 4, "matte from a mask": 5, "matte from a click": 7, "compose": 3}
+
+
+@pytest.fixture(scope="module")
+def here():
+    return load_model(device="cpu", precision="fp32")
+
+
+@pytest.fixture(scope="module")
+def there():
+    return simulated_model()
 
 
 def test_the_simulation_sees_every_kind_of_wait_and_refuses_mixed_devices():
@@ -25,6 +48,43 @@ def test_the_simulation_sees_every_kind_of_wait_and_refuses_mixed_devices():
         assert counts.waits.total() == 5
         with pytest.raises(RuntimeError, match="two devices"):
             values + torch.ones(4)
+
+
+@pytest.mark.parametrize("name", WAITS)
+def test_each_stage_gives_the_cpus_result_for_few_waits(here, there, name):
+    stage = stages(IMAGE, ALPHA, (64, 48))[name]
+    with SimulatedDevice() as counts:
+        result = stage(there, DEVICE)
+    torch.testing.assert_close(result, stage(here, IMAGE.device), atol=1e-3, rtol=0)
+    assert counts.waits.total() <= WAITS[name], counts.waits
+
+
+def test_the_rarer_routes_mix_no_devices(here, there):
+    holed, inside = IMAGE.clone(), (distances(96, 128) < 32).float()
+    holed[:, 42:54, 58:70] = GREEN
+    with_own_alpha = torch.cat([IMAGE, ALPHA[..., None]], 3)
+    for image, options in [
+        (holed, {"mask": 0.2 * inside[:, ::2, ::2]}),
+        (with_own_alpha, {"mask": ALPHA}),
+        (IMAGE, {"guidance": 0.5 * inside}),
+    ]:
+        with SimulatedDevice():
+            result = cut_out(there, image, **options)
+        torch.testing.assert_close(result, cut_out(here, image, **options), atol=1e-3, rtol=0)
+
+
+def test_autocast_is_switched_off_only_where_there_is_any():
+    with torch.autocast("cpu", torch.bfloat16):
+        with without_autocast(torch.device("privateuseone")):  # DirectML
+            assert torch.is_autocast_enabled("cpu")
+        with without_autocast(torch.device("cpu")):
+            assert not torch.is_autocast_enabled("cpu")
+
+
+def test_tiles_keep_to_the_memory_that_a_host_allows(here, monkeypatch):
+    unlimited = tile_cells(here)
+    monkeypatch.setattr(here, "allowed_bytes", 10**8)
+    assert FEWEST_CELLS < tile_cells(here) < unlimited
 
 
 @pytest.mark.parametrize("resident_pixels", [2**25, 96 * 128])

@@ -9,7 +9,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..guidance.trimap import Trimap
+from ..ops.blocks import Blocks
 from ..ops.morphology import dilate
+from ..ops.resample import any_in_blocks, size_of
+from ..ops.transfers import possible_places, sent
 
 CELL, WINDOW = 16, 9
 """Marked colours are gathered in cells of this many pixels, over this many cells each way in all."""
@@ -18,42 +21,41 @@ ROUGHEST = 0.001
 LEAST_GAP = 0.02
 
 
-def solve_plain_places(picture: Tensor, trimap: Trimap, alpha: Tensor) -> None:
-    """Correct `alpha` [H,W] in place, from the RGB `picture` [H,W,3]."""
-    unknown = trimap.unknown
-    beside = dilate(unknown, 3)
-    sums = torch.cat(
-        [_gathered(picture, side & beside) for side in (trimap.subject, trimap.background)]
-    )
-    is_plain = _line(sums)[2] > 0
-    if not is_plain.any():
-        return
-    places = unknown.nonzero()
-    rows, columns = places[is_plain[places[:, 0] // CELL, places[:, 1] // CELL]].T
-    extent = torch.tensor(sums.shape[:0:-1], device=sums.device) * CELL
-    grid = (torch.stack([columns, rows], dim=1) + 0.5) / extent * 2 - 1
-    back, gap, trust = _line(
-        F.grid_sample(sums[None], grid[None, None], align_corners=False)[0, :, 0]
-    )
-    offset, length = picture[rows, columns].T - back, gap.square().sum(0) + LEAST_GAP**4
-    share = ((offset * gap).sum(0) / length).clamp(0, 1)
-    # A pixel off the line between the two colours is something else, and is left to the network.
-    trust *= _fading((offset - share * gap).square().sum(0) / length)
-    alpha[rows, columns] = alpha[rows, columns].lerp(share, trust)
+class PlainColours:
+    """Of an RGB picture [H,W,3]. Finding and solving are apart, so that many share one wait."""
+
+    def __init__(self, picture: Tensor, trimap: Trimap) -> None:
+        self.picture, self.unknown = picture, trimap.unknown
+        self.sums = _gathered(picture, trimap, dilate(self.unknown, 3) & ~self.unknown)
+        self.cells = _line(self.sums)[2] > 0
+        """Those round which both colours are plain."""
+        self.cells &= any_in_blocks(self.unknown, CELL)
+
+    def solve(self, alpha: Tensor, cells: Tensor) -> None:
+        """Correct a contiguous `alpha` [H,W] in place. `cells` is a copy of ours, on the host."""
+        if not len(numbers := cells.flatten().nonzero()[:, 0]):
+            return
+        blocks = Blocks(sent(numbers, alpha.device), CELL, size_of(alpha))
+        back, gap, trust = _line(blocks.interpolated(self.sums))
+        offset, length = blocks.read(self.picture) - back, gap.square().sum(0) + LEAST_GAP**4
+        share = ((offset * gap).sum(0) / length).clamp(0, 1)
+        # A pixel off the line between the two colours is something else, and is left to the network.
+        trust *= _fading((offset - share * gap).square().sum(0) / length)
+        weight = trust * blocks.read(self.unknown)
+        blocks.write(alpha[..., None], blocks.read(alpha).lerp_(share, weight))
 
 
-def _gathered(picture: Tensor, region: Tensor) -> Tensor:
-    """[5,h,w]: the count, colour and squared length of the region's pixels round each cell."""
-    height, width = (-(-side // CELL) for side in region.shape)
-    rows, columns = region.nonzero().T
-    colours = picture[rows, columns].T
-    values = torch.cat(
-        [torch.ones_like(colours[:1]), colours, colours.square().sum(0, keepdim=True)]
-    )
-    cells = values.new_zeros(5, height * width).index_add_(
-        1, rows // CELL * width + columns // CELL, values
-    )
-    return F.avg_pool2d(cells.view(5, height, width), WINDOW, 1, WINDOW // 2)
+def _gathered(picture: Tensor, trimap: Trimap, rim: Tensor) -> Tensor:
+    """[10,h,w]: for each side, the count, colour and squared length of the rim's pixels round a cell."""
+    cells = any_in_blocks(rim, CELL)
+    sums = picture.new_zeros(10, *cells.shape)
+    if len(numbers := possible_places(cells)):
+        blocks = Blocks(numbers, CELL, trimap.size)
+        colours, counted = blocks.read(picture), blocks.read(rim) & blocks.distinct()
+        values = torch.cat([counted, colours, colours.square().sum(0, keepdim=True)]).mul_(counted)
+        on_subject = values * blocks.read(trimap.subject)
+        sums.flatten(1)[:, numbers] = torch.cat([on_subject.sum(1), values.sub_(on_subject).sum(1)])
+    return F.avg_pool2d(sums, WINDOW, 1, WINDOW // 2)
 
 
 def _line(sums: Tensor) -> tuple[Tensor, Tensor, Tensor]:

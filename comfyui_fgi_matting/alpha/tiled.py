@@ -12,7 +12,8 @@ from ..ops.devices import device_of, is_out_of_memory
 from ..ops.inputs import over_grey, refuse_broken_output
 from ..ops.progress import Progress
 from ..ops.resample import any_in_blocks
-from .plain_colours import solve_plain_places
+from ..ops.transfers import on_host, sent
+from .plain_colours import PlainColours
 from .plate import Plate
 from .tiling import CELL, GRAIN, REACH, Box, Tile, needed_views, plan_tiles
 
@@ -90,15 +91,20 @@ def paint_band(
 def alphas_of(network: SFMNet, plates: list[Plate]) -> Tensor:
     """Unclamped alpha [B,H,W] from one run of the network on plates of one size."""
     guidance = torch.stack([plate.trimap.as_mask() for plate in plates])
-    pixels = torch.stack([over_grey(plate.picture.to(guidance.device)) for plate in plates])
+    pixels = torch.stack([over_grey(sent(plate.picture, guidance.device)) for plate in plates])
     masks = [plate.mask for plate in plates if plate.mask is not None]
     results = run_padded(network, pixels, guidance, torch.stack(masks) if masks else None)
-    refuse_broken_output(results)
-    if network.architecture.colour_model:
-        if not (masks and network.prior):
-            results = results.sub_(CLEAR).div_(OPAQUE - CLEAR)
-        for plate, picture, result in zip(plates, pixels, results, strict=True):
-            solve_plain_places(picture, plate.trimap, result)
+    if not network.architecture.colour_model:
+        refuse_broken_output(results)
+        return results
+    plains = [PlainColours(seen, plate.trimap) for seen, plate in zip(pixels, plates, strict=True)]
+    peak, *cells = on_host(results.abs().amax(), *(plain.cells for plain in plains))
+    refuse_broken_output(peak)
+    results = results.contiguous()
+    if not (masks and network.prior):
+        results = results.sub_(CLEAR).div_(OPAQUE - CLEAR)
+    for plain, result, own in zip(plains, results, cells, strict=True):
+        plain.solve(result, own)
     return results
 
 

@@ -6,6 +6,7 @@ from ..alpha.screens import Screen
 from ..ops.inputs import over_grey
 from ..ops.morphology import dilate, erode
 from ..ops.resample import nearest, resized, size_of, strips, thumbnail
+from ..ops.transfers import may_be
 
 DEPTH = 0.02
 """Spill is strong only this near the outline, as a share of the longer side."""
@@ -22,12 +23,12 @@ def remove_spill(picture: Tensor, alpha: Tensor, foreground: Tensor) -> None:
     small = over_grey(thumbnail(picture))
     opaque, depth = nearest(alpha, size_of(small)) > 0.95, DEPTH * max(size_of(small))
     tinted = screen.excess(small) > OWN * (small[..., screen.primary] + 0.1)
-    if (tinted & opaque).sum() > MOSTLY * opaque.sum():
+    if not may_be(has_spill := (tinted & opaque).sum() <= MOSTLY * opaque.sum()):
         return
     own = tinted & erode(opaque, depth)
     # Kept from there out to the outline, if it is more than a speck.
     kept = dilate(own, 1) | dilate(erode(own, 1), 2 * depth)
-    taken = resized((~kept).float(), size_of(alpha))
+    taken = resized((~kept & has_spill).float(), size_of(alpha))
     for rows in strips(alpha):
         spill = screen.excess(foreground[rows]).clamp_(min=0)
         foreground[rows, :, screen.primary] -= spill.mul_(taken[rows])

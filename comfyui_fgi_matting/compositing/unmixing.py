@@ -16,6 +16,7 @@ from ..ops.blocks import Blocks, block_means, interpolated_rows
 from ..ops.inputs import colours
 from ..ops.progress import Progress
 from ..ops.resample import size_of, strip_pixels, strips
+from ..ops.transfers import possible_places
 from .smooth_colours import smooth_colours
 
 BLOCK = 4
@@ -90,10 +91,7 @@ def _copy_and_measure(
 
 def _mixed(share: Tensor, out: Tensor) -> Iterator[Blocks]:
     """A GPU does all the blocks sooner than it can tell the CPU which of them are mixed."""
-    if share.is_cpu:
-        numbers = share.frac().flatten().nonzero()[:, 0]
-    else:
-        numbers = torch.arange(share.numel(), device=share.device)
+    numbers = possible_places(share.frac())
     parts = numbers.split(max(1, strip_pixels(out) // BLOCK**2))
     return (Blocks(part, BLOCK, size_of(out)) for part in parts if len(part))
 

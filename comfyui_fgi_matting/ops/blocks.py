@@ -49,6 +49,14 @@ class Blocks:
         self.columns = (numbers % across * side + steps).clamp_(max=size[1] - 1)[None]
         self.places = (self.rows * size[1] + self.columns).flatten()
 
+    def distinct(self) -> Tensor:
+        """[side*side,N]: false for the repeats that fill up a smaller block."""
+        steps = torch.arange(self.side, device=self.rows.device)[:, None]
+        rows, columns = (
+            places % self.side == steps for places in (self.rows[:, 0], self.columns[0])
+        )
+        return (rows[:, None] & columns).flatten(0, 1)
+
     def read(self, pixels: Tensor) -> Tensor:
         """From contiguous [H,W] or [H,W,C] to [C,side*side,N]."""
         chosen = pixels.flatten(0, 1).index_select(0, self.places)

@@ -34,3 +34,10 @@ def resident(pictures: Tensor, device: torch.device) -> Tensor:
 def may_be(condition: Tensor) -> bool:
     """For skipping work that would change nothing. A device does the work rather than be asked."""
     return not condition.is_cpu or bool(condition)
+
+
+def possible_places(plane: Tensor) -> Tensor:
+    """Like `may_be`, for each place: the flat indices of those that are not 0, or on a device all."""
+    if plane.is_cpu:
+        return plane.flatten().nonzero()[:, 0]
+    return torch.arange(plane.numel(), device=plane.device)
