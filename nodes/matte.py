@@ -9,7 +9,7 @@ from ..comfyui_fgi_matting.alpha.first_pass import SPARSE_SHARE
 from ..comfyui_fgi_matting.alpha.material import MATERIALS, Material
 from ..comfyui_fgi_matting.guidance.batches import check_reuse
 from ..comfyui_fgi_matting.guidance.drawing import REOPENED, with_reopened
-from ..comfyui_fgi_matting.ops.inputs import as_images, as_masks
+from ..comfyui_fgi_matting.ops.inputs import as_masks, as_unread_images
 from ..comfyui_fgi_matting.pipeline import empty_frames
 from .host import (
     CATEGORY,
@@ -85,7 +85,7 @@ class FGIMatte(io.ComfyNode):
         if mask is None and guidance is not None and _reopens_a_guess(guidance):
             mask, coarse = subject_mask(model.model, image, guidance), True
         if mask is not None:
-            mask = with_reopened(as_masks(mask, "mask", as_images(image)), guidance)
+            mask = with_reopened(as_masks(mask, "mask", as_unread_images(image)), guidance)
         with inputs_named():
             alpha = matte(
                 model.model,

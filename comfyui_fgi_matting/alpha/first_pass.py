@@ -11,7 +11,7 @@ from ..guidance.trimap import Trimap
 from ..network import SFMNet
 from ..ops.morphology import erode, is_any
 from ..ops.resample import nearest, size_of, size_within
-from ..ops.transfers import on_host, sent
+from ..ops.transfers import sent
 from ..selection.selector import subject_probability
 from .glance import Glance
 
@@ -36,8 +36,7 @@ def _islands(trimap: Trimap) -> Iterator[Trimap]:
 
     Such is a grey part of a mask. It is asked about alone, or it would lose to the marked subject.
     """
-    small = trimap.keeping_marks(size_within(trimap.size, 256))
-    small = Trimap(*on_host(small.subject, small.background))
+    small = trimap.keeping_marks(size_within(trimap.size, 256)).cpu()
     if small.background.float().mean() < FENCED_SHARE:
         return
     labels, count = ndimage.label(~small.background.numpy())

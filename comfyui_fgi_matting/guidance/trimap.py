@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from ..ops.resample import Size, nearest, resized_region, size_of, strips
-from ..ops.transfers import sent
+from ..ops.transfers import on_host, sent
 
 # Halfway to the greys that people paint unknown with, 102 to 128, to allow for JPEG and soft edges.
 BACKGROUND_BELOW, SUBJECT_ABOVE = 0.22, 0.75
@@ -55,6 +55,9 @@ class Trimap:
             self.subject | (earlier.subject & ~self.background),
             self.background | (earlier.background & ~self.subject),
         )
+
+    def cpu(self) -> "Trimap":
+        return Trimap(*on_host(self.subject, self.background))
 
     def without_subject(self) -> "Trimap":
         return Trimap(torch.zeros_like(self.subject), self.background)

@@ -13,6 +13,7 @@ from ..network.finder.weights import SHIPPED_FINDER, read_finder
 from ..ops.devices import choose_device, choose_dtype, device_of
 from ..ops.inputs import refuse_broken_output
 from ..ops.resample import reduced_picture
+from ..ops.transfers import on_host, sent
 from .backbones import DINO, SAM, SIDE, Backbones
 from .prompting import prompt_from
 
@@ -31,10 +32,10 @@ class View:
     ) -> tuple[Tensor, Tensor]:
         """Logits of the subject, and at half the size those of the one object under a click."""
         device = self.scene.embedding.device
-        prompt = Prompt(*(part.to(device) for part in prompt_from(marks, box, previous)))
-        subject, single = self.head(self.scene, prompt)
+        prompt = Prompt(*(sent(part, device) for part in prompt_from(marks, box, previous)))
+        subject, single = on_host(*self.head(self.scene, prompt))
         refuse_broken_output(subject)
-        return subject[0, 0].cpu(), single[0, 0].cpu()
+        return subject[0, 0], single[0, 0]
 
 
 class Finder(nn.Module):

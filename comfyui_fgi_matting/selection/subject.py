@@ -77,7 +77,7 @@ def guidance_around(masks: Tensor, guidance: Tensor | None) -> Tensor:
 
 
 def _probability(model: SFMNet, view: View | None, frame: Frame, boxes: list[Box] | None) -> Tensor:
-    """How much of each place is subject, at `survey_size`."""
+    """How much of each place is subject, at `survey_size` and on the host."""
     marks = frame.trimap
     if view is None:
         if boxes is None:
@@ -85,10 +85,10 @@ def _probability(model: SFMNet, view: View | None, frame: Frame, boxes: list[Box
         return boxed_probability(model, frame.picture, marks, boxes)
     extent = torch.tensor(marks.size[::-1])
     corners = None if boxes is None else [torch.tensor(box).view(2, 2) / extent for box in boxes]
-    marks = marks.keeping_marks(survey_size(marks.size))
+    marks = marks.keeping_marks(survey_size(marks.size)).cpu()
     square = marks.keeping_marks((MAP_SIDE, MAP_SIDE))
-    logits = replay(view, Trimap(square.subject.cpu(), square.background.cpu()), corners)
-    return constrain_to_marks(marks, resized(logits, marks.size).sigmoid().to(marks.subject.device))
+    logits = replay(view, square, corners)
+    return constrain_to_marks(marks, resized(logits, marks.size).sigmoid())
 
 
 def _within(box: Box, size: Size) -> Box:
