@@ -1,19 +1,20 @@
 /** Greys out the controls of Compose Foreground that its other inputs leave without effect. */
 
 import { newContext } from "./brushes.js";
-import { fileRoute, isLink } from "./graph.js";
-import { api, currentPrompt, nodeOf } from "./host.js";
+import { fileRoute, isLink, stamped } from "./graph.js";
+import { api, nodeOf } from "./host.js";
 
-/** @import {Prompt} from "./host.js" */
+/** @import {Graph} from "./graph.js" */
+/** @import {Link} from "./host.js" */
 
 /** @type {Map<string, Promise<boolean>>} */
 const seenThrough = new Map();
 
 export async function greyOutIdleWidgets() {
-  const nodes = await currentPrompt();
-  for (const [id, { class_type, inputs }] of Object.entries(nodes)) {
+  const graph = await stamped();
+  for (const [id, { class_type, inputs }] of Object.entries(graph.nodes)) {
     if (class_type !== "ComposeForeground") continue;
-    const shows = !inputs.background || (await mayHaveGaps(nodes, inputs));
+    const shows = !inputs.background || (await mayHaveGaps(graph, inputs));
     const mayBe = (/** @type {string} */ value) =>
       shows && (isLink(inputs.backdrop) || inputs.backdrop === value);
     /** @type {Record<string, boolean>} */
@@ -33,25 +34,29 @@ export async function greyOutIdleWidgets() {
 
 /**
  * Whether the backdrop can show through or beside the background.
- * @param {Prompt} nodes
+ * @param {Graph} graph
  * @param {Record<string, unknown>} inputs
  */
-async function mayHaveGaps(nodes, { background, background_transparency, fit }) {
+async function mayHaveGaps({ nodes, files }, { background, background_transparency, fit }) {
   const source = (/** @type {unknown} */ link) => (isLink(link) ? nodes[link[0]] : undefined);
   if (fit === "contain" || isLink(fit)) return true;
   const [picture, mask] = [source(background), source(background_transparency)];
   if (!mask) return ["JoinImageWithAlpha", "ComposeForeground"].includes(picture?.class_type ?? "");
   if (mask.class_type !== "LoadImage") return true;
-  const file = String(mask.inputs.image);
+  // With its stamp, so that neither we nor the browser remember a file that was overwritten.
+  const stamp = new URLSearchParams({
+    stamp: files[/** @type {Link} */ (background_transparency)[0]],
+  });
+  const file = `${fileRoute(String(mask.inputs.image))}&${stamp}`;
   if (!seenThrough.has(file)) seenThrough.set(file, hasTransparency(file));
   return /** @type {Promise<boolean>} */ (seenThrough.get(file)).catch(() =>
     seenThrough.delete(file),
   );
 }
 
-/** @param {string} file */
-async function hasTransparency(file) {
-  const image = Object.assign(new Image(), { src: api.apiURL(fileRoute(file)) });
+/** @param {string} route */
+async function hasTransparency(route) {
+  const image = Object.assign(new Image(), { src: api.apiURL(route) });
   await image.decode();
   const context = newContext();
   const { width, height } = context.canvas;

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+import torch
 from comfy_server import ROOT, wait_for
-from scenes import SAMPLES, assert_is_astronaut, error, read
+from playwright.sync_api import expect
+from scenes import SAMPLES, assert_is_astronaut, error, read, write
 
 from comfyui_fgi_matting.compositing.backdrops import fitted
 
@@ -69,8 +71,27 @@ def test_a_new_scene_switches_off_the_controls_that_it_covers(ui):
         assert ui.page.get_by_label("colour", exact=True).is_disabled()
     else:
         assert_is_on_the_launch_pad(ui.run())
-    ui.change('app.graph.nodes.find((node) => node.title === "Load Background").mode = 4')
+    scene = 'app.graph.nodes.find((node) => node.title === "Load Background")'
+    for channels, idle in [(4, ["colour"]), (3, ["backdrop", "colour", "blur"])]:  # clear, opaque
+        write(ui.comfy.base / "input" / "scene.png", torch.zeros(1, 8, 8, channels))
+        ui.change(f'{scene}.widgets[0].value = "scene.png"')
+        ui.page.evaluate("dispatchEvent(new Event('focus'))")  # back from another program
+        wait_for(lambda idle=idle: switched_off() == idle, 30)
+    ui.change(f"{scene}.mode = 4")
     wait_for(lambda: switched_off() == ["colour", "fit"], 30)
+
+
+@pytest.mark.one_renderer
+def test_the_node_search_finds_the_pack_by_what_people_type(ui):
+    ui.change("app.graph.clear()")
+    ui.page.mouse.dblclick(700, 500)
+    box, found = ui.page.locator("[aria-controls=results-list]"), ui.page.get_by_role("option")
+    for word in ("matting", "FGI", "cutout", "transparent", "rembg"):
+        box.fill("qqqqqq")
+        expect(found).to_have_count(0)
+        box.fill(word)
+        expect(found.filter(has_text="hair-accurate matte")).to_have_count(1)
+    ui.page.keyboard.press("Escape")
 
 
 @pytest.mark.one_renderer
