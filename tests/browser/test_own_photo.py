@@ -20,6 +20,18 @@ def wait_until_shown(editor, picture):
     wait_for(lambda: error(editor.shown("picture", marks=False), picture) < 0.03)
 
 
+def paint_the_middle(ui):
+    """In the mask editor of Load Image."""
+    ui.change('app.canvas.select(find("LoadImage"))')
+    ui.page.evaluate('app.extensionManager.command.execute("Comfy.MaskEditor.OpenMaskEditor")')
+    canvas = ui.page.locator("#maskEditorCanvasContainer")
+    wait_for(lambda: canvas.locator("canvas").first.evaluate("(canvas) => canvas.width") == 160)
+    canvas.hover(trial=True, force=True)
+    box = canvas.bounding_box()
+    ui.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
+    ui.page.get_by_role("dialog").get_by_role("button", name="Save").click()
+
+
 def test_an_upload_shows_at_once_and_without_the_samples_marks(ui, tmp_path):
     write(tmp_path / "mine.png", IMAGE)
     ui.open(QUICK)
@@ -70,21 +82,28 @@ def test_what_is_painted_in_the_mask_editor_is_the_mask(ui, tmp_path):
     ui.upload(tmp_path / "unpainted.png")
     editor = ui.editor(SIZE)
     editor.wait_for_status("This photo has no mask yet")
-
-    ui.change('app.canvas.select(find("LoadImage"))')
-    ui.page.evaluate('app.extensionManager.command.execute("Comfy.MaskEditor.OpenMaskEditor")')
-    canvas = ui.page.locator("#maskEditorCanvasContainer")
-    wait_for(lambda: canvas.locator("canvas").first.evaluate("(canvas) => canvas.width") == 160)
-    canvas.hover(trial=True, force=True)
-    box = canvas.bounding_box()
-    ui.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
-    ui.page.get_by_role("dialog").get_by_role("button", name="Save").click()
-
+    paint_the_middle(ui)
     editor.wait_for_picture()
     assert error(editor.shown("picture"), IMAGE[0]) < 0.02
     alpha = ui.run()[..., 3]
     assert alpha[64, 80] > 0.9
     assert alpha[ALPHA[0] == 0].mean() < 0.01
+
+
+def test_a_transparent_photo_keeps_its_transparency_through_the_mask_editor(ui, tmp_path):
+    photo = torch.cat([IMAGE, torch.ones_like(ALPHA)[..., None]], 3)
+    photo[:, :, 130:] = torch.tensor([0, 0, 1, 0])
+    write(tmp_path / "erased.png", photo)
+    ui.open("Refine any mask")
+    ui.upload(tmp_path / "erased.png")
+    ui.editor().wait_for(lambda: "erased.png" in str(ui.exported()))
+    paint_the_middle(ui)
+    ui.editor().wait_for(lambda: "clipspace" in str(ui.exported()))
+    cutout = ui.run()
+    assert cutout[64, 80, 3] > 0.9
+    assert cutout[..., 3][ALPHA[0] == 0].mean() < 0.01
+    assert cutout[:, 130:, 3].max() == 0
+    assert cutout[..., 2].max() < 0.5  # the blue that was erased
 
 
 def test_transparency_is_wired_through_as_photo_mask_and_background(ui):
