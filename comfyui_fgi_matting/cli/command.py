@@ -1,6 +1,8 @@
 """The command from its flags to its exit status."""
 
 import argparse
+import gc
+import os
 import signal
 import warnings
 from pathlib import Path
@@ -38,13 +40,21 @@ def main(arguments: list[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns above this, and refuses above twice it
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-    if arguments is None:  # the process is ours, so a `kill` may tidy up as Ctrl+C does
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if arguments is None:
+        _take_over_process()
     try:
         return _run(options)
     except KeyboardInterrupt:
         say("Stopped. The files that were written are whole, and --skip-existing does the rest.")
         return STOPPED
+
+
+def _take_over_process() -> None:
+    """Settings that a program which calls `main` would not expect."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` tidies up as Ctrl+C does
+    # Huge pages for tensors, on Linux. torch reads this when it makes its first one.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    gc.freeze()  # or all that torch's import made is searched for garbage again, and at the exit
 
 
 def _run(options: argparse.Namespace) -> int:
