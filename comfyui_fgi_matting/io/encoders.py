@@ -81,6 +81,8 @@ def encoded(picture: Picture, name: str, quality: int, note: str) -> bytes:
         return _saved(picture, "JPEG", comment=note, **options)
     if quality == 100:
         options |= {"lossless": True, "quality": 25}  # which then means effort
+    else:
+        options |= {"method": 2}  # the usual 4 takes half as long again, for no smaller a file
     return _saved(picture, "WEBP", xmp=XMP.format(note).encode(), exact=True, **options)
 
 

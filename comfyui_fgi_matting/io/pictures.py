@@ -107,7 +107,18 @@ def _decoded(image: Image.Image) -> Samples:
         image = image.convert("L")
     elif image.mode[0] not in "FI" and image.mode not in ("L", "RGB"):
         image = image.convert("RGB")
-    return np.atleast_3d(np.array(image))
+    return np.atleast_3d(_array(image))
+
+
+def _array(image: Image.Image) -> Samples:
+    """`np.array(image)` makes three copies of the whole, and this makes one."""
+    image.load()
+    width, height = image.size
+    pixel = np.asarray(image.crop((0, 0, 1, 1)))
+    samples, step = np.empty((height, width, *pixel.shape[2:]), pixel.dtype), 1 + 2**18 // width
+    for top in range(0, height, step):
+        samples[top : top + step] = image.crop((0, top, width, min(top + step, height)))
+    return samples
 
 
 def _integers(samples: Samples, path: Path) -> Samples:

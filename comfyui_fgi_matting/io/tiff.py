@@ -72,7 +72,7 @@ def encode(
     height, width, channels = samples.shape
     steps = samples.astype(samples.dtype.newbyteorder("<"), order="C")
     steps[:, 1:] -= samples[:, :-1]
-    strip = zlib.compress(steps.data, 3)
+    strip = zlib.compress(steps.data, 1)
     across, down = dpi or (None, None)
     tags = {
         Tiff.IMAGEWIDTH: width,
