@@ -76,4 +76,6 @@ def guidance_from_mask(
 
 def empty_frames(alpha: Tensor) -> list[int]:
     """The frames of a [B,H,W] matte that show nothing, which the user should be told of."""
-    return [index for index, peak in enumerate(alpha.amax((1, 2)).cpu()) if peak < FAINTEST]
+    peaks = alpha[:, ::16].amax((1, 2)).cpu()  # a few rows nearly always tell
+    doubtful = (index for index, peak in enumerate(peaks) if peak < FAINTEST)
+    return [index for index in doubtful if alpha[index].amax() < FAINTEST]

@@ -14,6 +14,7 @@ from comfyui_fgi_matting import (
     load_model,
     matte,
 )
+from comfyui_fgi_matting.pipeline import empty_frames
 
 IMAGE, ALPHA, TRIMAP = disc()
 
@@ -92,3 +93,8 @@ def test_weights_that_give_nan_are_refused_at_every_stage():
     ):
         with pytest.raises(InputError, match="model gave NaN"):
             stage(broken, IMAGE, guidance)
+
+
+def test_one_pixel_in_any_row_keeps_a_frame_from_being_empty():
+    alphas = torch.eye(21)[:, :20, None].expand(-1, -1, 3)
+    assert empty_frames(alphas) == [20]

@@ -19,9 +19,11 @@ def with_edge(cutouts: Tensor, edge: Edge | None) -> Tensor:
         return cutouts
     results = cutouts.clone()
     for result in results:
-        alpha = result[..., 3] - edge.black_point
-        alpha.div_(edge.white_point - edge.black_point).clamp_(0, 1)
-        alpha.masked_fill_(result[..., 3] >= edge.white_point, 1)
+        alpha = result[..., 3].clamp(0, 1)
+        if (edge.black_point, edge.white_point) != (0, 1):
+            is_white = alpha >= edge.white_point
+            alpha.sub_(edge.black_point).div_(edge.white_point - edge.black_point)
+            alpha.clamp_(0, 1).masked_fill_(is_white, 1)
         if edge.choke:
             alpha = _eroded(alpha, edge.choke) if edge.choke > 0 else -_eroded(-alpha, -edge.choke)
         result[..., 3] = softened(alpha, edge.feather / 2) if edge.feather else alpha

@@ -29,7 +29,7 @@ class Extent:
 
 def extent_of(alphas: Tensor, earlier: Extent | None = None) -> Extent | None:
     """Of mattes [B,H,W] and of the frames before them. None if nothing is visible."""
-    for alpha in alphas:
+    for alpha in (plane.contiguous() for plane in alphas):  # a cut-out's channel is slow to search
         borders = torch.stack([alpha.select(axis, -end).sum() for axis, end in SIDES])
         *peaks, borders = on_host(alpha.amax(1), alpha.amax(0), borders)
         rows, columns = map(_span, peaks)

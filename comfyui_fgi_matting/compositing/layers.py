@@ -48,7 +48,7 @@ def shifted(plane: Tensor, down: int, right: int) -> Tensor:
     height, width = size_of(plane)
     rows = (torch.arange(height, device=plane.device) - down).clamp_(0, height - 1)
     columns = (torch.arange(width, device=plane.device) - right).clamp_(0, width - 1)
-    return plane.index_select(0, rows).index_select(1, columns)
+    return plane.index_select(0, rows).gather(1, columns.expand(height, -1))
 
 
 def overlap(size: Size, corner: tuple[int, int], room: Size) -> tuple[Window, Window]:

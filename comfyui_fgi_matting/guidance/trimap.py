@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from ..ops.morphology import any_set
 from ..ops.resample import Size, nearest, resized_region, size_of, strips
-from ..ops.transfers import on_host, sent
+from ..ops.transfers import may_be, on_host, sent
 
 # Halfway to the greys that people paint unknown with, 102 to 128, to allow for JPEG and soft edges.
 BACKGROUND_BELOW, SUBJECT_ABOVE = 0.22, 0.75
@@ -51,6 +52,8 @@ class Trimap:
 
     def over(self, earlier: "Trimap") -> "Trimap":
         """These marks, and the earlier ones wherever these say nothing."""
+        if not may_be(any_set(self.subject) | any_set(self.background)):
+            return earlier
         return Trimap(
             self.subject | (earlier.subject & ~self.background),
             self.background | (earlier.background & ~self.subject),
@@ -76,4 +79,7 @@ class Trimap:
 
     def imposed_on(self, alpha: Tensor) -> Tensor:
         """Set the marked pixels of `alpha` to exactly 0 and 1, in place."""
-        return alpha.masked_fill_(self.subject, 1).masked_fill_(self.background, 0)
+        for region, value in (self.subject, 1), (self.background, 0):
+            if may_be(any_set(region)):
+                alpha.masked_fill_(region, value)
+        return alpha

@@ -18,7 +18,8 @@ def block_means(pixels: Tensor, side: int) -> Tensor:
     for offset in range(side):
         rows = pixels[offset::side]
         sums[: len(rows), :width].add_(rows)
-    means = sums.view(down, across, -1) @ torch.eye(channels).div_(side**2).repeat(side, 1)
+    weights = torch.eye(channels).div_(side**2).repeat(1, side)
+    means = (weights @ sums.view(down * across, -1).T).T.view(down, across, channels)
     for last, rest in (means[-1], height % side), (means[:, -1], width % side):
         if rest:
             last.mul_(side / rest)

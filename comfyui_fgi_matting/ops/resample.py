@@ -84,7 +84,7 @@ def resized_region(region: Tensor, size: Size) -> Tensor:
     factor = max(1, min(region.shape[0] // size[0], region.shape[1] // size[1]) // 4)
     if size[0] >= region.shape[0] and size[1] >= region.shape[1]:
         return nearest(region, size)
-    blocks = any_in_blocks(region, factor)
+    blocks = any_in_blocks(region, factor) if factor > 1 else region
     blocks = (blocks if has_every_operation(region.device) else blocks.cpu()).float()
     return (F.adaptive_max_pool2d(blocks[None], size)[0] > 0).to(region.device)
 
