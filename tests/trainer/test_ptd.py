@@ -17,13 +17,20 @@ def test_thickness_falls_exponentially_and_then_holds():
 
 
 @pytest.mark.parametrize("size", [512, 128])
-def test_points_are_few_and_apart_in_proportion_to_the_crop(size):
+def test_points_are_ten_in_all_and_apart_in_proportion_to_the_crop(size):
+    left = np.indices((size, size))[1] < size // 2
     sets = [
-        ptd.sample_points(np.random.default_rng(s), np.ones((size, size), bool)) for s in range(200)
+        ptd.sample_points(np.random.default_rng(s), (left, ~left), size / 512) for s in range(100)
     ]
-    assert max(map(len, sets)) == 10
-    closest = min(pdist(points).min() for points in sets if len(points) > 1)
-    assert 50 <= closest * 512 / size < 55
+    assert {(len(on), len(off)) for on, off in sets} == {(n, 10 - n) for n in range(1, 10)}
+    assert all(on[:, 0].max() < size // 2 <= off[:, 0].min() for on, off in sets)
+    assert 50 <= min(pdist(np.vstack(sides)).min() for sides in sets) * 512 / size < 55
+
+
+def test_a_side_without_room_gets_no_marks():
+    everywhere = np.ones((64, 64), bool)
+    on, off = ptd.scribblemap(np.random.default_rng(0), (~everywhere, everywhere), 40, 1 / 8)
+    assert (on.any(), off.any()) == (False, True)
 
 
 def test_a_curve_passes_smoothly_through_its_three_points():

@@ -26,7 +26,7 @@ def make_gca_crop(
         shape,
         on_edge(random, layer.alpha),
         scale=random.uniform(0.8, 1.25),
-        degrees=random.uniform(-30, 30),
+        degrees=random.uniform(-30, 30) + 180 * chance(random, 0.5),  # with `mirror`, both flips
         mirror=chance(random, 0.5),
         shear_degrees=random.uniform(-10, 10),
     )

@@ -38,11 +38,10 @@ def simulate(
         return as_map(_box(random, alpha))
     if kind == "strokes":
         return as_map(_user_strokes(random, alpha))
-    subject, background = paper_trimap(random, alpha)
+    trimap = paper_trimap(random, alpha)
     if kind == "ptd":
-        subject = ptd.scribbles(random, subject, thickness)
-        background = ptd.scribbles(random, background, thickness)
-    return as_map((subject, background))
+        return as_map(ptd.scribblemap(random, trimap, thickness, ptd.scale_of(alpha)))
+    return as_map(trimap)
 
 
 def as_map(marks: Marks) -> Array:
@@ -52,7 +51,7 @@ def as_map(marks: Marks) -> Array:
 
 def paper_trimap(random: Random, alpha: Array) -> Marks:
     """Erode the opaque and the clear area with kernels of 1 to 29 px at the paper's size."""
-    radii = random.integers(1, 30, 2) / 2 * max(alpha.shape) / ptd.PAPER_SIZE
+    radii = random.integers(1, 30, 2) / 2 * ptd.scale_of(alpha)
     return depth_inside(alpha == 255) > radii[0], depth_inside(alpha == 0) > radii[1]
 
 

@@ -42,7 +42,7 @@ class Case:
         )
 
     def guidance(self, kind: str, seed: int | None) -> Array:
-        """A uint8 map: from its file, or with a `seed` (or no file) generated as the paper does."""
+        """A uint8 map: from its file, or with a `seed` (or no file) generated at its scale."""
         if kind == "none":
             return np.full_like(self.alpha, 128)
         if kind == "trimap":
@@ -50,12 +50,12 @@ class Case:
         if seed is None and kind in self.files:
             return self._read(kind)
         random = np.random.default_rng([seed or 0, zlib.crc32(self.name.encode())])
-        draw = ptd.clicks if kind == "clicks" else ptd.scribbles
         trimap = self.trimap()
-        subject, background = (
-            draw(random, trimap == value, ptd.LAST_THICKNESS) for value in (255, 0)
-        )
-        return as_map((subject, background))
+        sides, scale = (trimap == 255, trimap == 0), ptd.scale_of(trimap)
+        if kind == "clicks":
+            subject, background = ptd.clickmap(random, sides, scale)
+            return as_map((subject & sides[0], background & sides[1]))  # `matte` obeys every mark
+        return as_map(ptd.scribblemap(random, sides, ptd.LAST_THICKNESS, scale))
 
     def _read(self, kind: str) -> Array:
         path, image = self.files[kind], torch.zeros(1, *self.alpha.shape, 1)
