@@ -93,6 +93,7 @@ class Config:
     weight_decay: float = about("decoupled, as in AdamW; for long runs", 0.0)
     betas: tuple[float, ...] = about("Adam's two decay rates", (0.9, 0.99))
     warm_up: float = about("share of the run over which the learning rate rises", 0.02)
+    cool_down: float = about("share over which it falls, at the end; 1 is all the rest", 1.0)
 
     device: str = about("auto, cpu, cuda or mps", "auto")
     precision: Literal["auto", "fp32", "bf16", "fp16"] = about("of the forward pass", "auto")

@@ -15,6 +15,9 @@ from training.evaluation.metrics import score
 
 IMAGE, ALPHA, TRIMAP = disc(softness=8)
 BATCH = Batch(IMAGE.movedim(-1, 1), TRIMAP[None], ALPHA[None], torch.ones_like(ALPHA)[None])
+Y, X = np.mgrid[-4:5, -4:5]
+KERNEL = X * np.exp(-(X**2 + Y**2) / (2 * 1.4**2))
+KERNEL /= np.sqrt((KERNEL**2).sum())
 
 
 def test_the_off_pixels_are_not_the_largest_region():
@@ -36,12 +39,9 @@ def test_conn_counts_a_detached_island_and_regions_limit_every_metric():
 
 def test_grad_agrees_with_a_plain_two_dimensional_filter():
     mattes = np.random.default_rng(0).integers(40, 200, (2, 30, 40), np.uint8)
-    y, x = np.mgrid[-4:5, -4:5]
-    kernel = x * np.exp(-(x**2 + y**2) / (2 * 1.4**2))
-    kernel /= np.sqrt((kernel**2).sum())
     first, second = (
         np.hypot(
-            *(correlate((m - m.min()) / np.ptp(m), k, mode="nearest") for k in (kernel, kernel.T))
+            *(correlate((m - m.min()) / np.ptp(m), k, mode="nearest") for k in (KERNEL, KERNEL.T))
         )
         for m in mattes
     )
@@ -52,8 +52,10 @@ def test_grad_agrees_with_a_plain_two_dimensional_filter():
 
 def test_the_papers_loss_is_l2_where_known_and_l1_in_transition():
     assert float(paper_loss(BATCH.alpha + 0.1, BATCH)) == pytest.approx(0.1**2 + 0.1, abs=1e-5)
-    ripple = 0.1 * torch.sign(torch.sin(torch.arange(160) / 2 + 0.1))
-    assert paper_loss(BATCH.alpha + ripple, BATCH) > 0.3  # the same errors, but in the gradient too
+    noise = 0.1 * np.random.default_rng(0).choice([-1.0, 1], ALPHA.shape[1:])
+    gradient = sum(abs(correlate(noise, k, mode="nearest")).mean() for k in (KERNEL, KERNEL.T))
+    loss = paper_loss(BATCH.alpha + torch.from_numpy(noise).float(), BATCH)
+    assert float(loss) == pytest.approx(0.1**2 + 0.1 + gradient, abs=1e-5)
 
 
 def test_our_loss_forgives_what_clamping_mends_and_what_is_unlabelled():
@@ -81,6 +83,7 @@ def test_muon_evens_out_singular_values_and_the_schedule_is_a_cosine():
     matrices *= torch.logspace(0, 1.5, 16) * torch.tensor([1, 1e-3])[:, None, None]
     assert (torch.linalg.svdvals(orthogonalised(matrices)) - 1).abs().max() < 0.35
     assert [schedule(p, 0.1) for p in (0.05, 0.1, 0.55, 1)] == pytest.approx([0.5, 1, 0.5, 0])
+    assert [schedule(p, 0.1, 0.2) for p in (0.5, 0.8, 0.9, 1)] == pytest.approx([1, 1, 0.5, 0])
 
 
 def test_evaluate_reads_or_generates_guidance(tmp_path, capsys):

@@ -17,11 +17,17 @@ def paper_loss(alpha: Tensor, batch: Batch) -> Tensor:
 
 
 def _gaussian_gradient(planes: Tensor, sigma: float = 1.4) -> Tensor:
-    offsets = torch.arange(-4.0, 5.0, device=planes.device)
-    bell = torch.exp(-offsets.square() / (2 * sigma**2))
-    kernel = torch.outer(bell, offsets * bell)
-    kernels = torch.stack([kernel, kernel.T])[:, None] / kernel.norm()
-    return F.conv2d(F.pad(planes, (4, 4, 4, 4), mode="replicate"), kernels)
+    """The Grad metric's 9x9 filters, as banded matrices, which a CPU trains through faster."""
+
+    def filters(size: int) -> tuple[Tensor, Tensor]:
+        places = torch.arange(-4.0, size + 4, device=planes.device)
+        offsets = places[:, None] - places[4:-4]
+        bell = torch.where(offsets.abs() <= 4, torch.exp(-offsets.square() / (2 * sigma**2)), 0)
+        return F.normalize(bell, dim=0), F.normalize(offsets * bell, dim=0)
+
+    (smooth_y, slope_y), (smooth_x, slope_x) = map(filters, planes.shape[-2:])
+    padded = F.pad(planes, (4, 4, 4, 4), mode="replicate")
+    return torch.cat([smooth_y.T @ padded @ slope_x, slope_y.T @ padded @ smooth_x], dim=1)
 
 
 def detail_loss(alpha: Tensor, batch: Batch) -> Tensor:

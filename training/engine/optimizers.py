@@ -90,14 +90,14 @@ class Optimizers:
             self.parts.append(Muon(for_muon(True), momentum=0.93))
         self.scaler = torch.amp.GradScaler(self.weights[0].device.type, enabled=scale_loss)
         self.warm_up, self.weight_decay = config.warm_up, config.weight_decay
-        self.usual_norm = 0.0
+        self.cool_down, self.usual_norm = config.cool_down, 0.0
 
     def step(self, loss: Tensor, progress: float) -> None:
         self.scaler.scale(loss).backward()
         for part in self.parts:
             self.scaler.unscale_(part)
             for group in part.param_groups:
-                group["lr"] = group["peak"] * schedule(progress, self.warm_up)
+                group["lr"] = group["peak"] * schedule(progress, self.warm_up, self.cool_down)
         limit = 2 * self.usual_norm or math.inf
         norm = float(nn.utils.clip_grad_norm_(self.weights, limit))
         if math.isfinite(norm):
@@ -131,8 +131,9 @@ class Optimizers:
         self.usual_norm = state["usual_norm"]
 
 
-def schedule(progress: float, warm_up: float) -> float:
-    """The learning rate as a share of its peak: a linear rise, then half a cosine."""
+def schedule(progress: float, warm_up: float, cool_down: float = 1) -> float:
+    """The learning rate as a share of its peak: a linear rise, any plateau, half a cosine."""
     if progress < warm_up:
         return max(progress / warm_up, 0.01)
-    return (1 + math.cos(math.pi * min((progress - warm_up) / (1 - warm_up), 1))) / 2
+    start = max(warm_up, 1 - cool_down)
+    return (1 + math.cos(math.pi * min(max(progress - start, 0) / (1 - start), 1))) / 2
