@@ -1,62 +1,74 @@
-"""Test the paper's claims: train its variants at equal budgets, and score each under all guidance.
+"""The paper's Tables 3 and 4: train its variants alike, and test each under all kinds of guidance.
 
-Options that are not listed here, such as --steps and the data folders, go to every training run.
-Finished runs are reused, so a stopped comparison continues.
+Options that are not listed here, such as --data and --steps, go to every training run. They start
+from --config paper. The same command continues a stopped comparison.
 """
 
 import argparse
+import json
 import sys
+import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
 
 from comfyui_fgi_matting import InputError
-from comfyui_fgi_matting.guidance.trimap import Trimap
-from comfyui_fgi_matting.ops.devices import device_of
-from comfyui_fgi_matting.ops.resample import resized, size_of
+from comfyui_fgi_matting.io.atomic import replacing
 
 from .config import Config
+from .data.arrays import Array
+from .data.ptd import PAPER_SIZE
+from .engine.checkpoints import digest
 from .engine.loop import Run
-from .evaluation.cases import KINDS, Cases
-from .evaluation.scoring import evaluate, table_row
+from .evaluation.cases import KINDS
+from .evaluation.protocol import Composition, Guidance, one_pass
+from .evaluation.scoring import METRICS, cells, table
 from .train import config_from
 
-EXAMPLE = "training.examples.dim:SmallDIM"
-TRIMAPS = {"crop_guidance": {"paper_trimap": 1}}
-VARIANTS: dict[str, dict[str, Any]] = {
-    "sfm-ptd": {},
-    "sfm-trimaps": TRIMAPS,
-    "fpn-ptd": {"architecture": {"fpem": False, "jpu": False}},
-    "fpem-ptd": {"architecture": {"jpu": False}},
-    "jpu-ptd": {"architecture": {"fpem": False}},
-    "dim-ptd": {"network": EXAMPLE},
-    "dim-trimaps": {"network": EXAMPLE} | TRIMAPS,
+FUSIONS = {
+    "fpn": {"fpem": False, "jpu": False},
+    "fpem": {"fpem": True, "jpu": False},
+    "jpu": {"fpem": False, "jpu": True},
+    "sfm": {"fpem": True, "jpu": True},
 }
+OTHER_NETWORKS = ("gca", "dim")
+TRAINING = {"trimaps": "paper_trimap", "ptd": "ptd"}
+VARIANTS = [f"{network}-{kind}" for kind in TRAINING for network in (*FUSIONS, *OTHER_NETWORKS)]
+IN_THE_PAPER = [name for name in VARIANTS if name not in ("fpem-ptd", "jpu-ptd")]
 
 
-@torch.no_grad()
-def one_pass(network: nn.Module, side: int, image: Tensor, guidance: Tensor) -> Tensor:
-    """As in the paper: the bare network, once, with no first pass. It sees `side` pixels across."""
-    size, device = size_of(guidance[0]), device_of(network)
-    trimap = Trimap.read(guidance[0], size)
-    small = F.interpolate(image.movedim(-1, 1), (side, side), mode="area").to(device)
-    alpha = network(small, Trimap.read(guidance[0], (side, side), device).as_mask()[None, None])
-    return trimap.imposed_on(resized(alpha[0, 0].clamp(0, 1).cpu(), size))[None]
+def variant_config(base: Config, variant: str, seed: int) -> Config:
+    network, training = variant.split("-")
+    config = replace(
+        base, name=f"{variant}-{seed}", seed=seed, crop_guidance={TRAINING[training]: 1}
+    )
+    if network in FUSIONS:
+        return replace(config, architecture=base.architecture | FUSIONS[network])
+    size = "Small" if base.architecture.get("narrowing", 1) > 1 else ""
+    return replace(config, network=f"training.examples.{network}:{size}{network.upper()}")
 
 
-def _band_errors(config: Config, sets: list[Cases], side: int) -> list[float]:
+def open_test(base: Config, folder: Path) -> Composition:
+    """Its marks have the size that the runs' last ones had."""
+    return Composition(folder, base.crop_sizes[0] / PAPER_SIZE)
+
+
+def trained_scores(config: Config, pictures: Composition, tests: Sequence[Guidance]) -> Array:
+    """[test, metric] of a run, which is first trained to its end. Its folder keeps them."""
     run = Run(config)
-    run.train()
-    method = partial(one_pass, run.network.eval(), side)
-    return [
-        float(np.mean([evaluate(method, cases, kind, 0)[0, 0] for cases in sets])) for kind in KINDS
-    ]
+    if run.progress < 1:
+        run.train()
+    files = digest(path for part in pictures.files.values() for path in part.values())
+    key = zlib.crc32(repr((run.step, run.seconds, files, pictures.scale, tests)).encode())
+    kept = run.folder.path / f"scores-{key:08x}.json"
+    if not kept.exists():
+        scores = pictures.scores(partial(one_pass, run.network.eval()), tests)
+        with replacing(kept) as file:
+            file.write(json.dumps(scores.tolist()).encode())
+    return np.array(json.loads(kept.read_bytes()))
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -64,30 +76,34 @@ def main(arguments: list[str] | None = None) -> None:
         "python -m training.ablate", description=__doc__, allow_abbrev=False
     )
     parser.add_argument(
-        "--test", type=Path, nargs="+", required=True, help="as for training.evaluate"
+        "--test", type=Path, required=True, metavar="FOLDER", help="Composition-1k's test set"
     )
-    parser.add_argument(
-        "--test-size", type=int, default=256, help="a multiple of 64 (default: 256)"
-    )
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
-    parser.add_argument("--variants", choices=VARIANTS, nargs="+", default=list(VARIANTS))
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0], help="several give a spread")
+    parser.add_argument("--variants", choices=VARIANTS, nargs="+", default=IN_THE_PAPER)
     options, rest = parser.parse_known_args(arguments)
-    lines = [table_row("SAD in the band", *KINDS), table_row(*["---"] * (1 + len(KINDS)))]
+    tests = [Guidance(kind) for kind in KINDS]
+    runs: dict[str, list[Array]] = {variant: [] for variant in options.variants}
     try:
-        base, sets = config_from(["--config", "ablation", *rest]), [Cases(f) for f in options.test]
-        for name in options.variants:
-            configs = (
-                replace(base, name=f"{name}-{s}", seed=s, **VARIANTS[name]) for s in options.seeds
-            )
-            errors = np.array([_band_errors(config, sets, options.test_size) for config in configs])
-            cells = (
-                f"{mean:.2f} ± {spread:.2f}"
-                for mean, spread in zip(errors.mean(0), errors.std(0), strict=True)
-            )
-            lines.append(table_row(name, *cells))
+        base = config_from(["--config", "paper", "--output", "runs/ablation", *rest])
+        pictures = open_test(base, options.test)
+        for name in pictures.names:  # now, rather than after days of training
+            pictures.read(name)
+        for seed in options.seeds:
+            for variant, scores in runs.items():
+                scores.append(trained_scores(variant_config(base, variant, seed), pictures, tests))
     except InputError as error:
         sys.exit(f"error: {error}")
-    print("\n".join(lines))
+    except KeyboardInterrupt:
+        sys.exit("Stopped. The same command continues from the last checkpoint.")
+    for title, networks in (("Table 3", FUSIONS), ("Table 4", OTHER_NETWORKS)):
+        rows = [
+            (variant, kind, *cells(np.array(scores)[:, index]))
+            for variant, scores in runs.items()
+            for index, kind in enumerate(KINDS)
+            if variant.split("-")[0] in networks
+        ]
+        if rows:
+            print(f"\n{title}\n\n{table(('Variant', 'Guidance', *METRICS), rows)}")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,19 @@ from .layers import Conv, Residual, batch_norm, plain_residual
 SLOPE = 0.2
 
 
-def _shortcut(inputs: int, outputs: int, norm: bool) -> nn.Sequential:
+def shortcut(inputs: int, outputs: int, norm: bool) -> nn.Sequential:
     return nn.Sequential(
         *(Conv(inputs, outputs), nn.ReLU(inplace=True), batch_norm(outputs, norm)),
         *(Conv(outputs, outputs), nn.ReLU(inplace=True), batch_norm(outputs, norm)),
+    )
+
+
+def enlarging(inputs: int, outputs: int, norm: bool) -> Residual:
+    return Residual(
+        Conv(inputs, inputs, 4, norm=norm),
+        Conv(inputs, outputs, norm=norm),
+        nn.Sequential(Conv(inputs, outputs, 1, norm=norm), nn.Upsample(scale_factor=2)),
+        SLOPE,
     )
 
 
@@ -44,17 +53,11 @@ class Decoder(nn.Module):
         super().__init__()
         norm = architecture.batch_norm
         fused, width = architecture.fused_width, architecture.decoder_width
-        self.shortcut4 = _shortcut(architecture.stage_widths[0], fused, norm)
-        self.shortcut2 = _shortcut(architecture.stem_width, width, norm)
-        self.shortcut1 = _shortcut(architecture.input_width, width, norm)
+        self.shortcut4 = shortcut(architecture.stage_widths[0], fused, norm)
+        self.shortcut2 = shortcut(architecture.stem_width, width, norm)
+        self.shortcut1 = shortcut(architecture.input_width, width, norm)
         self.to_stride2 = nn.Sequential(
-            Residual(
-                Conv(fused, fused, 4, norm=norm),
-                Conv(fused, width, norm=norm),
-                nn.Sequential(Conv(fused, width, 1, norm=norm), nn.Upsample(scale_factor=2)),
-                SLOPE,
-            ),
-            plain_residual(width, norm, SLOPE),
+            enlarging(fused, width, norm), plain_residual(width, norm, SLOPE)
         )
         self.to_stride1 = Conv(width, width, 4, norm=norm)
         self.gate2, self.gate1 = SpatialGate(), SpatialGate()

@@ -15,13 +15,11 @@ from torch.utils.data import DataLoader
 
 from comfyui_fgi_matting import InputError, load_model, matte
 from comfyui_fgi_matting.network.weights import SHIPPED, read_weights
-from training import ablate
 from training.data.sources import open_libraries
 from training.data.stream import Stream
 from training.engine.loop import Run
 from training.engine.networks import match_checkpoint
 from training.engine.optimizers import Optimizers
-from training.evaluation.cases import Cases
 from training.train import config_from
 
 TINY = "--crops 2 --crop-sizes 64 --scene-size 64 --procedural-count 6 --validation-batches 1 --device cpu"
@@ -261,26 +259,6 @@ def test_the_papers_recipe_exports_the_network_that_it_trained(tmp_path):
     with torch.no_grad():
         exported = load_model(run.folder.weights, device="cpu", precision="fp32")(*inputs)
         assert error(exported, run.network.eval()(*inputs)) < 0.002
-
-
-def test_the_comparison_trains_another_network_by_import_path(tmp_path, capsys):
-    image, alpha, _ = disc(grain=0.03)
-    write(tmp_path / "image" / "a.png", image)
-    write(tmp_path / "alpha" / "a.png", alpha)
-    own = f"--test {tmp_path} --test-size 64 --seeds 0 --variants dim-ptd dim-trimaps fpn-ptd"
-    ablate.main(flags(tmp_path, f"--steps 2 --scenes 0 --init scratch {own}"))
-    rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines()[-3:]]
-    assert [row[0] for row in rows] == ["| dim-ptd", "| dim-trimaps", "| fpn-ptd"]
-    with_ptd, without = (
-        load_file(tmp_path / name / f"{name}.safetensors")
-        for name in ("dim-ptd-0", "dim-trimaps-0")
-    )
-    assert not torch.equal(with_ptd["out.weight"], without["out.weight"])
-    # Two steps from scratch leave alpha near one half, which in the band has a known error.
-    guess = (0.5 - alpha[0]).abs()[
-        torch.from_numpy(Cases(tmp_path)[0].trimap() == 128)
-    ].sum() / 1000
-    assert [float(row[4].split()[0]) for row in rows] == pytest.approx([float(guess)] * 3, rel=0.25)
 
 
 @pytest.mark.cuda

@@ -20,17 +20,18 @@ from comfyui_fgi_matting.network.prior import Prior
 from comfyui_fgi_matting.network.weights import SHIPPED, read_weights
 
 from ..config import Config
+from ..examples.gca import GCA
 
 IMAGENET = "resnet34d.ra2_in1k"
 
 
 def starting_network(config: Config) -> tuple[nn.Module, list[dict[str, Any]]]:
     """The network, and the recipe of the runs that have already trained it."""
-    if config.network:
-        return _imported(config.network), []
     recipe: list[dict[str, Any]] = []
-    if config.init in ("imagenet", "scratch"):
-        network = SFMNet(_architecture(config))
+    if config.network or config.init in ("imagenet", "scratch"):
+        network = _imported(config.network) if config.network else SFMNet(_architecture(config))
+        if config.network and not isinstance(network, GCA):
+            return network, recipe
         _initialise(network)
         if config.init == "imagenet":
             _start_from_imagenet(network)
@@ -99,12 +100,10 @@ def _architecture(config: Config) -> Architecture:
         ) from error
     if shape.narrowing not in (1, 2, 4, 8, 16, 32):
         raise InputError(f"`narrowing` must divide 32, and {shape.narrowing!r} does not.")
-    if shape.narrowing > 1 and config.init == "imagenet":
-        raise InputError("ImageNet's weights do not fit a narrowed network. Use --init scratch.")
     return replace(shape, prior=shape.prior and shape.colour_model)
 
 
-def _imported(name: str) -> nn.Module:
+def _imported(name: str) -> Any:
     try:
         build = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
@@ -117,7 +116,7 @@ def _convs(module: nn.Module) -> list[Conv]:
 
 
 @torch.no_grad()
-def _initialise(network: SFMNet) -> None:
+def _initialise(network: SFMNet | GCA) -> None:
     """Keep the signal's size through the layers, since `small` has no norm to restore it."""
     for module in _convs(network):
         conv = module.conv
@@ -133,6 +132,8 @@ def _initialise(network: SFMNet) -> None:
                 0.1
             )
     network.head.out.conv.weight.mul_(0.02)
+    if isinstance(network, GCA):
+        return
     if network.prior:
         network.prior = Prior(network.architecture)
     if network.selector:
@@ -142,7 +143,9 @@ def _initialise(network: SFMNet) -> None:
 
 
 @torch.no_grad()
-def _start_from_imagenet(network: SFMNet) -> None:
+def _start_from_imagenet(network: SFMNet | GCA) -> None:
+    if network.architecture.narrowing > 1:
+        raise InputError("ImageNet's weights do not fit a narrowed network. Use --init scratch.")
     import timm  # slow to import, and only needed here
 
     source: Any = timm.create_model(IMAGENET, pretrained=True).eval()

@@ -1,6 +1,6 @@
 """Scoring a matting method on a set of cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ Method = Callable[[Tensor, Tensor], Tensor]
 """From an image [1,H,W,3] and guidance [1,H,W] to alpha [1,H,W]."""
 
 REGIONS = ("band", "whole")
+METRICS, PLACES = ("SAD", "MSE", "Grad", "Conn"), (2, 4, 2, 2)
 
 
 def evaluate(method: Method, cases: Cases, kind: str, seed: int | None = None) -> Array:
@@ -27,6 +28,20 @@ def evaluate(method: Method, cases: Cases, kind: str, seed: int | None = None) -
         guess = (alpha * 255).round().byte().cpu().numpy()
         rows.append(score(guess, case.alpha, case.trimap() == 128, np.ones_like(guess, bool)))
     return np.mean(rows, axis=0)
+
+
+def cells(runs: Array, extra_places: int = 0) -> list[str]:
+    """Each metric's mean over [run, metric], with its standard deviation if there are several."""
+    return [
+        f"{mean:.{places}f}" + (f" ± {spread:.{places}f}" if len(runs) > 1 else "")
+        for mean, spread, places in zip(
+            runs.mean(0), runs.std(0), np.add(PLACES, extra_places), strict=True
+        )
+    ]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(table_row(*row) for row in (header, ["---"] * len(header), *rows))
 
 
 def table_row(*cells: object) -> str:

@@ -1,4 +1,4 @@
-"""A small network in the style of Deep Image Matting (Xu et al., 2017).
+"""Networks in the style of Deep Image Matting (Xu et al., 2017), without its refinement stage.
 
     python -m training.train --network training.examples.dim:SmallDIM --scenes 0
 
@@ -11,24 +11,32 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-WIDTHS = (16, 32, 64, 96, 128)
+
+def _unit(inputs: int, outputs: int, kernel: int = 3, depth: int = 1) -> nn.Sequential:
+    unit = nn.Sequential()
+    for width in [inputs] + [outputs] * (depth - 1):
+        conv = nn.Conv2d(width, outputs, kernel, padding=kernel // 2)
+        unit.extend([conv, nn.BatchNorm2d(outputs), nn.ReLU()])
+    return unit
 
 
-def _unit(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, padding=1), nn.BatchNorm2d(outputs), nn.ReLU()
-    )
+class DIM(nn.Module):
+    """VGG-16's encoder, and a decoder that gets detail back only from where the maxima were."""
 
-
-class SmallDIM(nn.Module):
-    """A VGG-like encoder, and a decoder that gets detail back only from where the maxima were."""
+    WIDTHS = (64, 128, 256, 512, 512)
+    DEPTHS = (2, 2, 3, 3, 3)
+    DECODER_KERNEL = 5
 
     def __init__(self) -> None:
         super().__init__()
-        self.down = nn.ModuleList(_unit(*pair) for pair in pairwise((4, *WIDTHS)))
-        self.middle = _unit(WIDTHS[-1], WIDTHS[-1])
-        self.up = nn.ModuleList(_unit(*pair) for pair in pairwise((*WIDTHS[::-1], WIDTHS[0])))
-        self.out = nn.Conv2d(WIDTHS[0], 1, 3, padding=1)
+        widths, kernel = self.WIDTHS, self.DECODER_KERNEL
+        levels = zip(pairwise((4, *widths)), self.DEPTHS, strict=True)
+        self.down = nn.ModuleList(_unit(*pair, depth=depth) for pair, depth in levels)
+        self.middle = _unit(widths[-1], widths[-1])
+        self.up = nn.ModuleList(
+            _unit(*pair, kernel) for pair in pairwise((*widths[::-1], widths[0]))
+        )
+        self.out = nn.Conv2d(widths[0], 1, kernel, padding=kernel // 2)
 
     def forward(self, image: Tensor, guidance: Tensor) -> Tensor:
         """Alpha [B,1,H,W] from `image` [B,3,H,W] in 0..1 and `guidance` [B,1,H,W] of 0, 0.5, 1."""
@@ -41,3 +49,9 @@ class SmallDIM(nn.Module):
         for unit in self.up:
             features = unit(F.max_unpool2d(features, maxima.pop(), [2, 2]))
         return self.out(features).float().sigmoid()
+
+
+class SmallDIM(DIM):
+    WIDTHS = (16, 32, 64, 96, 128)
+    DEPTHS = (1, 1, 1, 1, 1)
+    DECODER_KERNEL = 3
