@@ -36,7 +36,7 @@ class OnDevice(Tensor):
         return self
 
     @classmethod
-    def __torch_dispatch__(cls, *_: Any, **__: Any) -> Any:  # type: ignore[override]
+    def __torch_dispatch__(cls, *_: Any, **__: Any) -> Any:
         raise RuntimeError("This tensor can be used only within a `SimulatedDevice`.")
 
     def tolist(self) -> Any:
