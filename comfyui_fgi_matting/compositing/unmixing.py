@@ -28,9 +28,10 @@ SLACK = 0.01
 def unmix(picture: Tensor, alpha: Tensor, out: Tensor, progress: Progress) -> None:
     """Fill the contiguous [H,W,3] `out`. A fourth channel gets alpha, within the picture's own."""
     cover, opacity = _cover(picture, alpha)
+    colour = out[..., :3]
     moments, share = _copy_and_measure(picture, cover, opacity, out)
     for blocks in _mixed(share, out):
-        seen, a = blocks.read(out)[:3], blocks.read(cover).clamp_(0, 1)
+        seen, a = blocks.read(colour), blocks.read(cover).clamp_(0, 1)
         on, off = a, 1 - a
         if opacity is not None:
             on, off = (part * blocks.read(opacity) for part in (on, off))
@@ -42,11 +43,11 @@ def unmix(picture: Tensor, alpha: Tensor, out: Tensor, progress: Progress) -> No
     if out.is_cpu:  # elsewhere, all blocks count as mixed
         _fill_clear_blocks(smooth[:3], share == 0, out)
     for blocks in _mixed(share, out):
-        seen, a = blocks.read(out)[:3], blocks.read(cover).clamp_(0, 1)
+        seen, a = blocks.read(colour), blocks.read(cover).clamp_(0, 1)
         front, back = blocks.interpolated(smooth).split(3)
         step = a / (a.square() + (1 - a) * (1 + SLACK - a))
         front = torch.addcmul(front, step, seen - torch.lerp(back, front, a))
-        blocks.write(out, front.clamp_(0, 1).lerp_(seen, a.floor()))
+        blocks.write(colour, front.clamp_(0, 1).lerp_(seen, a.floor()))
     progress(1)
 
 

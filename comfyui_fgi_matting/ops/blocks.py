@@ -60,13 +60,14 @@ class Blocks:
 
     def read(self, pixels: Tensor) -> Tensor:
         """From contiguous [H,W] or [H,W,C] to [C,side*side,N]."""
-        chosen = pixels.flatten(0, 1).index_select(0, self.places)
-        return chosen.view(self.side**2, len(self.numbers), -1).movedim(-1, 0).contiguous()
+        planes = torch.atleast_3d(pixels).flatten(0, 1).T
+        chosen = planes.gather(1, self.places.expand(len(planes), -1))
+        return chosen.unflatten(1, (self.side**2, -1))
 
     def write(self, pixels: Tensor, planes: Tensor) -> None:
-        """The reverse, into the first channels."""
-        for channel, plane in zip(pixels.flatten(0, 1).T, planes, strict=False):
-            channel[self.places] = plane.flatten()
+        """The reverse, into a contiguous [H,W,C] or some of its channels."""
+        places = self.places.expand(len(planes), -1)
+        pixels.view(-1, len(planes)).T.scatter_(1, places, planes.flatten(1))
 
     def interpolated(self, planes: Tensor) -> Tensor:
         """[C,side*side,N], from [C,h,w] that hold a value for each block of the picture."""
