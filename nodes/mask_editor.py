@@ -41,14 +41,17 @@ def layers_of(saved: Path, uploads: Path) -> Layers | None:
     with Image.open(twin if twin.is_file() else saved) as image:
         edited = _pixels(image)
     alpha = edited[..., 3]
-    found = [own for own in _alphas_like(edited, uploads, is_rgba=True) if own.min() < 255]
+    found = list(_alphas_like(edited, uploads, is_rgba=True))
     # Paint only takes opacity away. If some has come back, that was the eraser, or another file.
     painted_over = [own for own in found if (alpha <= own + NOISE).all()]
     if not found or (not painted_over and list(_alphas_like(edited, uploads, is_rgba=False))):
         return None
-    own = min(painted_over or found, key=lambda own: np.abs(own - alpha).sum()).astype(np.float32)
+    own = min(painted_over or found, key=lambda own: np.abs(own - alpha).sum())
+    if own.min() == 255:
+        return None
     taken = own - alpha
-    return Layers(np.where(taken > NOISE, taken / own.clip(1), 0), own / 255)
+    paint = np.where(taken > NOISE, taken / own.clip(1), 0)
+    return Layers(paint.astype(np.float32), (own / 255).astype(np.float32))
 
 
 def _alphas_like(edited: Pixels, uploads: Path, is_rgba: bool) -> Iterator[Pixels]:

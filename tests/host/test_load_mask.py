@@ -22,7 +22,7 @@ def upload(comfy):
 
     yield upload
     for path in paths:
-        path.unlink()
+        path.unlink(missing_ok=True)
 
 
 def test_a_photos_own_transparency_is_not_taken_for_paint(comfy, upload):
@@ -46,8 +46,9 @@ def test_a_photos_own_transparency_is_not_taken_for_paint(comfy, upload):
     check(3, IMAGE, OPACITY, OPACITY, OPACITY)  # saved with no stroke, it is its own mask
     left = ALPHA * (OPACITY == 1)
     check(4, IMAGE, 1 - left, left, OPACITY)  # cleared before painting
-    upload("opaque.png", IMAGE)
-    check(5, IMAGE, 1 - ALPHA, ALPHA, None)
+    for stamp, alpha in [(8, None), (9, torch.ones_like(ALPHA))]:  # the photo before it was cut
+        upload("opaque.png", IMAGE, alpha)
+        check(stamp, IMAGE, 1 - ALPHA, ALPHA, None)
 
 
 def test_a_masks_file_that_was_edited(comfy, upload):
