@@ -3,9 +3,9 @@ import pytest
 from scenes import disc
 
 from comfyui_fgi_matting.guidance.from_mask import HALF_CLEAR
-from training.data.arrays import to_bytes
+from training.data.arrays import Sample, to_bytes
 from training.data.guidance import is_see_through
-from training.data.masks import incoming_mask
+from training.data.masks import incoming_mask, with_mask
 from training.data.procedural.clear import sheet, vessel
 from training.data.procedural.paint import backdrop
 
@@ -31,3 +31,14 @@ def test_drawn_glass_is_see_through_and_mostly_comes_with_a_half_clear_mask(draw
     assert len(clear) > 12
     assert sum(halved) > len(clear) / 2
     assert not is_see_through(SOLID)
+
+
+def test_the_mask_becomes_the_truth_only_where_the_edge_is_washed_out():
+    light = np.full((*SOLID.shape, 3), 200, np.uint8)
+    sample, changed = Sample(light, light // 4, SOLID, SOLID, np.ones_like(SOLID)), 0
+    for seed in range(60):
+        learnt, mask = with_mask(np.random.default_rng(seed), sample)
+        moved = learnt.alpha != SOLID
+        assert (learnt.foreground == learnt.background)[moved].all()
+        changed += moved.any() and (learnt.alpha == mask)[moved].mean() > 0.5
+    assert 2 < changed < 20

@@ -1,6 +1,7 @@
 """Incoming masks of every quality, simulated from a true matte: exact, blurred, hard or astray."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,15 +11,44 @@ from comfyui_fgi_matting.guidance.from_mask import HALF_CLEAR, SURELY_OFF, SUREL
 from .arrays import (
     Array,
     Random,
+    Sample,
     blur,
     chance,
     log_uniform,
+    mix,
     smooth_noise,
     to_bytes,
     unit,
     weighted_key,
 )
 from .guidance import as_map, band, is_see_through, rough_mask
+from .procedural.paint import wash
+
+WASHED_OUT = 0.15
+
+
+def with_mask(random: Random, sample: Sample) -> tuple[Sample, Array]:
+    """The sample as it is to be learnt from a mask, and the mask."""
+    mask, guidance = incoming_mask(random, sample.alpha)
+    if chance(random, WASHED_OUT) and not is_see_through(sample.alpha):
+        sample = _washed_out(random, sample, mask)
+    return replace(sample, guidance=guidance), mask
+
+
+def _washed_out(random: Random, sample: Sample, mask: Array) -> Sample:
+    """Lose the edge in glare, shadow or one plain colour. Where nothing shows, the mask is right."""
+    colour = random.choice([255, 12, random.uniform(0, 255)]) + random.normal(0, 25, 3) * chance(
+        random, 0.5
+    )
+    plain = wash(random, (len(mask), mask.shape[1]), colour.clip(0, 255), random.uniform(0, 0.08))
+    depth = 2 * smooth_noise(random, mask.shape, 2) + random.uniform(0.5, 4)
+    lost, trusted = depth.clip(0, 1), (3 * (depth - 1)).clip(0, 1)
+    return replace(
+        sample,
+        foreground=mix(sample.foreground, plain, lost),
+        background=mix(sample.background, plain, lost),
+        alpha=mix(sample.alpha, mask, trusted),
+    )
 
 
 def incoming_mask(random: Random, matte: Array) -> tuple[Array, Array]:

@@ -17,7 +17,7 @@ from ..config import Config
 from .arrays import Random, Sample, Shape, weighted_key
 from .crops import make_crop
 from .gca import make_gca_crop
-from .masks import incoming_mask
+from .masks import with_mask
 from .ptd import thickness_at
 from .scenes import make_scene
 from .sources import Library
@@ -56,8 +56,7 @@ class Stream(Dataset[Layers]):
             def fill(index: int, own: Random) -> None:
                 sample = maker(own, library, shape, weighted_key(own, kinds), thickness)
                 if index < masked:
-                    layers[index, 9], guidance = incoming_mask(own, sample.alpha)
-                    sample = replace(sample, guidance=guidance)
+                    sample, layers[index, 9] = with_mask(own, sample)
                 colours = [*cv2.split(sample.foreground), *cv2.split(sample.background)]
                 layers[index, :9] = [*colours, sample.alpha, sample.guidance, sample.labelled]
 
