@@ -17,6 +17,8 @@ from training.evaluation.cases import Cases
 from .peers import closed_form, multilevel_foreground
 from .timing import seconds
 
+PRECISIONS = ("auto", "fp32")
+
 
 def matting_times(
     models: list[SFMNet], paper: SFMNet, image: Tensor, trimap: Tensor
@@ -41,7 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.speed", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with image/, alpha/ and trimap/")
     cases = Cases(parser.parse_args().data)
-    models = [load_model(device="cpu", precision=name) for name in ("bf16", "fp32")]
+    models = [load_model(device="cpu", precision=name) for name in PRECISIONS]
     paper = SFMNet(PRESETS["paper"]).eval()  # its weights' values do not change its speed
     rows = []
     for index in range(len(cases)):
@@ -59,9 +61,9 @@ def main() -> None:
         rows.append(
             matting_times(models, paper, image, trimap) + foreground_figures(front, back, alpha)
         )
-    half, full, closed, plain, colour, multilevel, our_error, their_error = np.mean(rows, axis=0)
+    fastest, full, closed, plain, colour, multilevel, our_error, their_error = np.mean(rows, axis=0)
     print(f"closed-form {closed:.2f} s; paper preset, whole frame, fp32 {plain:.2f} s")
-    for name, time in (("bf16", half), ("fp32", full)):
+    for name, time in zip(PRECISIONS, (fastest, full), strict=True):
         print(f"matte {name}: {time:.3f} s, {closed / time:.1f}x and {plain / time:.1f}x as fast")
     print(f"estimate_foreground: {colour:.3f} s, {multilevel / colour:.1f}x as fast as pymatting")
     print(f"its error: {our_error:.3f}, against pymatting's {their_error:.3f}")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from torch import Tensor
+from torch.nn import functional as F
 
 from ..guidance.from_mask import banded
 from ..guidance.trimap import Trimap
@@ -11,27 +12,37 @@ from ..ops.morphology import dilate, erode, is_any
 from ..ops.progress import Progress, part_of
 from ..ops.resample import any_in_blocks
 from .plate import Plate
+from .sharpness import sharp_parts
 from .tiled import paint_band
 
 ROUNDS, OVERFLOW, REACH = 3, 0.25, 20
 """Where alpha is above `OVERFLOW` in guessed background just beyond the band, the band grows by
 `REACH` pixels, more each round, and that part is matted again. This is how long strands are followed."""
 
-COARSE_FROM, WIDEST = 2048, 64
-"""In a picture this long, a band that reaches this far from the marks is wider than the network's
-training, and is first narrowed at half the size."""
+LARGE, SMALL = 2048, 512
+"""Pixels along the longer side."""
+WIDE, WIDE_SHARE, WIDEST = 24, 0.3, 64
+"""A band is wider than the network's training if much of it lies `WIDE` pixels from the marks, or any
+of it `WIDEST`. It is first matted at half the size, which settles what is plainly subject or
+background, and all that is soft in the picture."""
+BLOCK = 4
 FAINT, NARROWED = 0.03, (6, 8)
 
 
 def matte_band(network: SFMNet, plate: Plate, marks: Trimap, progress: Progress) -> Tensor:
     """Alpha [H,W]. What the trimap holds beyond the user's `marks` is a guess, and may be reopened."""
     trimap = plate.trimap
-    is_large = max(trimap.size) > COARSE_FROM
+    is_large = max(trimap.size) > LARGE
     rounds = 2 * ROUNDS if is_large else ROUNDS  # its strands are more pixels long
-    if is_large and _is_wide(trimap.unknown):
-        trimap = _narrowed(network, plate, marks, part_of(progress, 0, 2))
-        progress = part_of(progress, 1, 2)
-    alpha, wanted = trimap.as_mask(), trimap.unknown
+    # As far as they can, the authors' weights are run as the authors ran them.
+    may_halve = is_large or (network.architecture.colour_model and max(trimap.size) > SMALL)
+    if may_halve and _is_wide(trimap):
+        alpha, trimap = _at_half_size(network, plate, marks, part_of(progress, 0, 2))
+        wanted, progress = sharp_parts(plate.picture, trimap.unknown), part_of(progress, 1, 2)
+        if plate.mask is not None:  # it can hold an edge that the picture does not show
+            wanted |= sharp_parts(plate.mask[..., None], trimap.unknown)
+    else:
+        alpha, wanted = trimap.as_mask(), trimap.unknown
     for index in range(rounds):
         paint_band(
             network, replace(plate, trimap=trimap), wanted, alpha, part_of(progress, index, rounds)
@@ -46,12 +57,21 @@ def matte_band(network: SFMNet, plate: Plate, marks: Trimap, progress: Progress)
     return trimap.imposed_on(alpha)
 
 
-def _is_wide(unknown: Tensor) -> bool:
-    return is_any(erode(~any_in_blocks(~unknown, 8), WIDEST / 8))
+def _is_wide(trimap: Trimap) -> bool:
+    blocks = ~any_in_blocks(trimap.subject | trimap.background, BLOCK).cpu()
+    deep = erode(blocks, WIDE / BLOCK)
+    return bool(deep.sum() > WIDE_SHARE * blocks.sum()) or is_any(erode(blocks, WIDEST / BLOCK))
 
 
-def _narrowed(network: SFMNet, plate: Plate, marks: Trimap, progress: Progress) -> Trimap:
-    """Settle what is plainly subject or background at half the size, where the network sees further."""
-    small = plate.reduced(2)
+def _at_half_size(
+    network: SFMNet, plate: Plate, marks: Trimap, progress: Progress
+) -> tuple[Tensor, Trimap]:
+    """Alpha, enlarged again, and the narrower band that it leaves."""
+    small, (height, width) = plate.reduced(2), marks.size
     alpha = matte_band(network, small, marks.scaled(small.trimap.size), progress)
-    return marks.over(banded(alpha > 1 - FAINT, alpha < FAINT, *NARROWED).scaled(marks.size))
+    subject, background = alpha > 1 - FAINT, alpha < FAINT
+    if small.mask is not None:  # the mask may yet be right
+        subject, background = subject & (small.mask > 0.5), background & (small.mask < 0.5)
+    trimap = marks.over(banded(subject, background, *NARROWED).scaled(marks.size))
+    enlarged = F.interpolate(alpha[None, None], scale_factor=2, mode="bilinear")
+    return trimap.imposed_on(enlarged[0, 0, :height, :width]), trimap

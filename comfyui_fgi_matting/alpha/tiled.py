@@ -64,12 +64,15 @@ def paint_band(
     Marked pixels nearby get the network's opinion too. If memory runs out, tiles are halved.
     """
     regions = wanted, plate.trimap.subject, plate.trimap.background
-    cells, *marks = torch.stack([any_in_blocks(region, CELL) for region in regions]).cpu().numpy()
+    cells, subject, background = (
+        torch.stack([any_in_blocks(region, CELL) for region in regions]).cpu().numpy()
+    )
     most_cells = tile_cells(network)
     call_cost = CPU_CALL_COST if alpha.is_cpu else GPU_CALL_COST
     if network.architecture == PRESETS["paper"] and cells.size <= most_cells and cells.any():
         cells[:] = True  # a frame that fits is run whole, to give exactly the authors' result
-    views = needed_views(cells, *marks, MARGIN if network.architecture.colour_model else REACH)
+    margin = MARGIN if network.architecture.colour_model else REACH
+    views = needed_views(cells, subject, background, margin)
     while True:
         try:
             tiles = plan_tiles(views, most_cells, call_cost)

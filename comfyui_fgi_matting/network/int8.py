@@ -11,7 +11,7 @@ NARROWEST = 32
 LARGEST_WEIGHT = 63
 """AVX2 adds two products in 16 bits, which larger weights could overflow."""
 STEPS = 254
-AS_FP32 = 1.0, 0, torch.float32, "none", [], ""
+AS_FP32 = 1.0, 0, torch.float32, "none", (), ""
 
 _packed: WeakKeyDictionary[nn.Module, tuple[Tensor, Tensor, Tensor]] = WeakKeyDictionary()
 """Kept outside the layers, since oneDNN's tensors cannot be copied or saved."""
