@@ -9,6 +9,7 @@ from PIL import Image
 
 from ..errors import InputError
 from .clip import Clip
+from .encoders import WEBP_METHOD
 from .pictures import Samples
 
 QUALITY, LONGEST_SIDE, MOST_BYTES = 92, 16383, 2**32 - 2
@@ -40,7 +41,9 @@ def write_webp(file: BinaryIO, frames: Iterable[Samples], like: Clip) -> None:
 
 
 def _picture_chunks(samples: Samples) -> Iterator[bytes]:
-    Image.fromarray(samples).save(still := io.BytesIO(), "WEBP", quality=QUALITY)
+    Image.fromarray(samples).save(
+        still := io.BytesIO(), "WEBP", quality=QUALITY, method=WEBP_METHOD
+    )
     still.seek(HEADER_BYTES)
     while header := still.read(8):
         kind, length = struct.unpack("<4sI", header)

@@ -29,8 +29,10 @@ class Encoding(NamedTuple):
     options: dict[str, str]
 
 
+PRORES = {"profile": "4444", "global_quality": "118"}
+"""That is quantiser 1, the finest. Searching for one for each slice takes three times as long."""
 ENCODINGS = {
-    ".mov": Encoding("mov", "prores_ks", "yuv444p10le", "yuva444p10le", {"profile": "4444"}),
+    ".mov": Encoding("mov", "prores_ks", "yuv444p10le", "yuva444p10le", PRORES),
     ".webm": Encoding(
         "webm", "libvpx-vp9", "yuv420p", "yuva420p", {"crf": "20", "b": "0", "cpu-used": "4"}
     ),

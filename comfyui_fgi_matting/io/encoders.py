@@ -23,6 +23,8 @@ FORMATS = {
 DEEP_FORMATS = ("png", "tiff")
 LONGEST_SIDES = {"webp": 16383, "jpg": 65500}
 QUALITY = 95
+WEBP_METHOD = 2
+"""The usual 4 takes half as long again, for a file that is hardly smaller."""
 PNG_SIGNATURE, PNG_COLOUR_TYPES, UP_FILTER = b"\x89PNG\r\n\x1a\n", {1: 0, 3: 2, 4: 6}, 2
 XMP = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
@@ -82,7 +84,7 @@ def encoded(picture: Picture, name: str, quality: int, note: str) -> bytes:
     if quality == 100:
         options |= {"lossless": True, "quality": 25}  # which then means effort
     else:
-        options |= {"method": 2}  # the usual 4 takes half as long again, for no smaller a file
+        options |= {"method": WEBP_METHOD}
     return _saved(picture, "WEBP", xmp=XMP.format(note).encode(), exact=True, **options)
 
 
