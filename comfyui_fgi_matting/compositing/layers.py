@@ -4,7 +4,7 @@ import torch
 from scipy.ndimage import gaussian_filter
 from torch import Tensor
 
-from ..ops.resample import Size, resized, scaled_size, size_of, strips
+from ..ops.resample import Size, picked_columns, resized, scaled_size, size_of, strips
 
 REACH = 3
 """In sigmas. Beyond it a blur adds exactly nothing, so a white page stays white."""
@@ -48,7 +48,7 @@ def shifted(plane: Tensor, down: int, right: int) -> Tensor:
     height, width = size_of(plane)
     rows = (torch.arange(height, device=plane.device) - down).clamp_(0, height - 1)
     columns = (torch.arange(width, device=plane.device) - right).clamp_(0, width - 1)
-    return plane.index_select(0, rows).gather(1, columns.expand(height, -1))
+    return picked_columns(plane.index_select(0, rows), columns)
 
 
 def overlap(size: Size, corner: tuple[int, int], room: Size) -> tuple[Window, Window]:

@@ -97,10 +97,17 @@ def nearest(plane: Tensor, size: Size) -> Tensor:
         (2 * torch.arange(new, device=plane.device) + 1) * old // (2 * new)
         for old, new in zip(size_of(plane), size, strict=True)
     )
-    # The pass that comes first makes the smaller copy.
+    # Rows are quick to copy, so the columns are chosen from as few of them as can be.
     if size[0] < len(plane):
-        return plane.index_select(0, rows).index_select(1, columns)
-    return plane.index_select(1, columns).index_select(0, rows)
+        return picked_columns(plane.index_select(0, rows), columns)
+    return picked_columns(plane, columns).index_select(0, rows)
+
+
+def picked_columns(plane: Tensor, columns: Tensor) -> Tensor:
+    """`plane[:, columns]`, by the route that is fastest on a CPU."""
+    if plane.ndim == 2:
+        return plane.gather(1, columns.expand(len(plane), -1))
+    return plane.index_select(1, columns)
 
 
 def thumbnail(pixels: Tensor) -> Tensor:
