@@ -19,6 +19,8 @@ from .prompting import prompt_from
 
 WORKING_BYTES = 2**29
 USUAL_FOLDER = Path("models/sam2")
+KEPT_ANSWERS = 40
+"""Two of the longest replays, at half a megabyte an answer."""
 
 
 class View:
@@ -26,13 +28,23 @@ class View:
 
     def __init__(self, head: FinderHead, scene: Scene) -> None:
         self.head, self.scene = head, scene
+        self._answers: dict[tuple[bytes, ...], tuple[Tensor, Tensor]] = {}
 
     def ask(
         self, marks: Trimap, box: Tensor | None = None, previous: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """Logits of the subject, and at half the size those of the one object under a click."""
-        device = self.scene.embedding.device
-        prompt = Prompt(*(sent(part, device) for part in prompt_from(marks, box, previous)))
+        """Logits of the subject, and at half the size those of the one object under a click.
+
+        Each further click replays the earlier ones, so answers are kept, and must not be changed.
+        """
+        parts = marks.subject, marks.background, box, previous
+        question = tuple(b"" if part is None else part.numpy().tobytes() for part in parts)
+        answer = self._answers.pop(question, None) or self._run(prompt_from(marks, box, previous))
+        self._answers = dict([*self._answers.items(), (question, answer)][-KEPT_ANSWERS:])
+        return answer
+
+    def _run(self, prompt: Prompt) -> tuple[Tensor, Tensor]:
+        prompt = Prompt(*(sent(part, self.scene.embedding.device) for part in prompt))
         subject, single = on_host(*self.head(self.scene, prompt))
         refuse_broken_output(subject)
         return subject[0, 0], single[0, 0]

@@ -10,6 +10,7 @@ from ..network.finder import MAP_SIDE
 from ..ops.morphology import dilate
 from ..ops.resample import nearest, resized, size_of
 from .finder import View
+from .replay import depth_inside
 
 MOST_LAYERS = 16
 SMALLEST = 0.04
@@ -38,7 +39,7 @@ def _clicked_apart(view: View, pieces: np.ndarray) -> np.ndarray:
     subject = pieces > 0
     claims, free = [torch.zeros(subject.shape)], subject
     for _ in range(2 * MOST_LAYERS):
-        depth = ndimage.distance_transform_cdt(np.pad(free, 1))[1:-1, 1:-1]
+        depth = depth_inside(free)
         if depth.max() <= THINNEST:
             break
         click = torch.zeros(subject.shape, dtype=torch.bool)

@@ -11,49 +11,54 @@ from scipy import ndimage
 from torch import Tensor
 
 from ..guidance.trimap import Trimap
-from ..ops.morphology import dilate
+from ..ops.morphology import dilate, is_any
 from .finder import View
 
 MOST_ROUNDS = 16
 """Marks that are still unheeded after this many go in together."""
 CHANGED = 0.25
 """A mend covers the joined places whose probability moves this much."""
+SAME_SUBJECT = 0.8
+"""Answers with at least this IoU differ in their outline, and not in what they took."""
 NOTHING = -12.0
 
 
 def replay(view: View, marks: Trimap, boxes: list[Tensor] | None) -> Tensor:
     """The subject's logits. `boxes` holds [2,2] corners from 0 to 1; an empty list holds nothing."""
-    strokes, count = _numbered(marks)
-    waiting = np.arange(1, count + 1)
-    logits, waiting = _opening(view, marks, boxes, strokes, waiting)
-    for round_number in range(1, MOST_ROUNDS + 1):
-        agreement = torch.where(marks.subject, logits, -logits).numpy()
-        unheeded = waiting[ndimage.minimum(agreement, strokes, waiting) <= 0]
-        if not len(unheeded):
+    strokes, heeded = _numbered(marks), np.zeros(marks.size, bool)
+    unmarked, logits = _only(marks, heeded), torch.full(marks.size, NOTHING)
+    if boxes:
+        logits = torch.stack([view.ask(unmarked, box)[0] for box in boxes]).amax(0)
+    elif is_any(marks.subject):
+        logits, heeded = _opening(view, marks, strokes)
+    elif boxes is None:
+        logits = view.ask(unmarked)[0]
+    for rounds_left in reversed(range(MOST_ROUNDS)):
+        mistakes = _mistakes(logits, marks) * ~heeded
+        if not mistakes.any():
             break
-        if round_number < MOST_ROUNDS:
-            unheeded = _deepest(_depth(logits) * np.where(marks.subject, -1, 1), strokes, unheeded)
-        waiting = np.setdiff1d(waiting, unheeded)
-        heeded = _only(marks, ~np.isin(strokes, waiting))
-        answer = view.ask(heeded, previous=logits)[0]
-        logits = mended(logits, answer, _only(marks, np.isin(strokes, unheeded)))
+        worst = strokes.flat[mistakes.argmax()] if rounds_left else strokes[mistakes > 0]
+        due = np.isin(strokes, worst)
+        heeded = heeded | due
+        answer = view.ask(_only(marks, heeded), previous=logits)[0]
+        logits = mended(logits, answer, _only(marks, due))
     return logits
 
 
-def _opening(
-    view: View, marks: Trimap, boxes: list[Tensor] | None, strokes: np.ndarray, waiting: np.ndarray
-) -> tuple[Tensor, np.ndarray]:
-    """The result that the marks will correct, and the marks that are still waiting."""
-    unmarked, nothing = Trimap.read(None, marks.size), torch.full(marks.size, NOTHING)
-    if boxes:
-        return torch.stack([view.ask(unmarked, box)[0] for box in boxes]).amax(0), waiting
-    on_subject = np.unique(strokes[marks.subject.numpy()])
-    if not len(on_subject):
-        return view.ask(unmarked)[0] if boxes is None else nothing, waiting
-    if len(on_subject) > 1:
-        on_subject = _deepest(_depth(view.ask(unmarked)[0]), strokes, on_subject)
-    first = _only(marks, strokes == on_subject[0])
-    return mended(nothing, view.ask(first)[0], first), np.setdiff1d(waiting, on_subject)
+def _opening(view: View, marks: Trimap, strokes: np.ndarray) -> tuple[Tensor, np.ndarray]:
+    """What the mark in the heart of the subject selects, and where that mark is."""
+    depth = depth_inside((view.ask(marks)[0] > 0).numpy())
+    first = strokes == strokes.flat[np.where(marks.subject, depth, -1).argmax()]
+    alone = _selected(view, _only(marks, first))
+    # One mark cannot say whether what touches its object is meant. The others may.
+    agreeing = first | ~np.isin(strokes, strokes[_mistakes(alone, marks) > 0])
+    together = _selected(view, _only(marks, agreeing))
+    shared, either = ((pick(alone, together) > 0).sum() for pick in (torch.minimum, torch.maximum))
+    return alone if shared >= SAME_SUBJECT * either else together, first
+
+
+def _selected(view: View, marks: Trimap) -> Tensor:
+    return mended(torch.full(marks.size, NOTHING), view.ask(marks)[0], marks)
 
 
 def mended(before: Tensor, after: Tensor, marks: Trimap) -> Tensor:
@@ -69,25 +74,25 @@ def mended(before: Tensor, after: Tensor, marks: Trimap) -> Tensor:
     return before
 
 
-def _numbered(marks: Trimap) -> tuple[np.ndarray, int]:
+def depth_inside(region: np.ndarray) -> np.ndarray:
+    """How many steps each place is from the region's outside or the frame."""
+    return ndimage.distance_transform_cdt(np.pad(region, 1))[1:-1, 1:-1]
+
+
+def _mistakes(logits: Tensor, marks: Trimap) -> np.ndarray:
+    """How far each marked place lies on the wrong side. All others are 0."""
+    inside, on, off = (region.numpy() for region in (logits > 0, marks.subject, marks.background))
+    return depth_inside(~inside) * on + depth_inside(inside) * off
+
+
+def _numbered(marks: Trimap) -> np.ndarray:
     """Each click or stroke gets a number, from 1."""
-    (on, first), (off, more) = (
+    (on, count), (off, _) = (
         ndimage.label(side.numpy(), np.ones((3, 3))) for side in (marks.subject, marks.background)
     )
-    return np.where(off > 0, off + first, on), first + more
+    return np.where(off > 0, off + count, on)
 
 
 def _only(marks: Trimap, where: np.ndarray) -> Trimap:
     chosen = torch.from_numpy(where)
     return Trimap(marks.subject & chosen, marks.background & chosen)
-
-
-def _depth(logits: Tensor) -> np.ndarray:
-    """How far inside the subject each place is, or below 0 how far outside."""
-    inside = np.pad((logits > 0).numpy(), 1)
-    depth = ndimage.distance_transform_cdt(inside) - ndimage.distance_transform_cdt(~inside)
-    return depth[1:-1, 1:-1]
-
-
-def _deepest(depth: np.ndarray, strokes: np.ndarray, among: np.ndarray) -> np.ndarray:
-    return among[[np.argmax(ndimage.maximum(depth, strokes, among))]]
