@@ -42,7 +42,7 @@ export class Viewport {
   get side() {
     const longer = Math.max(this.picture.width, this.picture.height);
     const shown = longer * Math.min(this.scale * this.magnification * devicePixelRatio, 1);
-    return Math.min(Math.max(2 ** Math.ceil(Math.log2(shown || 1)), 512), 4096);
+    return [512, 724, 1024, 1448, 2048, 2896].find((side) => side >= shown) ?? 4096;
   }
 
   /**

@@ -84,7 +84,7 @@ def test_a_large_picture_is_matted_at_the_size_that_shows(ui, jobs):
     assert sides() == [512]
     assert editor.shown("matte", marks=False)[40, 60].mean() > 0.3
     ui.page.keyboard.press("f")
-    editor.wait_for(lambda: sides() == [1024])
+    editor.wait_for(lambda: sides() == [724])
     editor.wait_for_matte()
     ui.page.keyboard.press("Escape")
 
