@@ -7,11 +7,10 @@ import torch
 from torch import Tensor
 
 from ..network import SFMNet
-from ..ops.morphology import is_any
 from ..ops.resample import reduced_picture, resized, size_of, size_within
 from ..selection.pursuit import Pursuit, memory_of
 from ..selection.tracker import Tracker
-from .keys import Key, corrected, whole_mask
+from .keys import Key, corrected, starting_frame, whole_mask
 from .survey import LONGER_SIDE
 
 MOST_HOPS, SHORTEST_HOP = 3, 6
@@ -42,7 +41,7 @@ class Estimator:
 
     def _way_to(self, index: int) -> tuple[int, ...]:
         """The keys that are passed, from the one that starts the shot."""
-        start = max(self.keys, key=lambda n: _names_subject(self.keys[n]), default=index)
+        start = starting_frame(self.keys) if self.keys else index
         return tuple(n for n in range(start, index, 1 if start < index else -1) if n in self.keys)
 
     def _hopped(self, start: int, end: int) -> Tensor:
@@ -56,8 +55,3 @@ class Estimator:
     def _picture(self, index: int) -> Tensor:
         small = size_within(size_of(self.images[index]), LONGER_SIDE)
         return reduced_picture(self.images[index], small).cpu()
-
-
-def _names_subject(key: Key) -> bool:
-    planes = (plane for plane in (key.mask, key.guidance) if plane is not None)
-    return bool(key.boxes) or any(is_any(plane > 0.75) for plane in planes)

@@ -16,7 +16,7 @@ from ..ops.morphology import erode, is_any
 from ..ops.resample import size_of
 from ..selection.pursuit import Pursuit, memory_of
 from ..selection.tracker import Memory, Tracker
-from .keys import Key, corrected, whole_mask
+from .keys import Key, corrected, starting_frame, whole_mask
 
 JITTER = 0.003
 """Masks agree if they differ by less than twice this share of the longer side in thickness."""
@@ -51,15 +51,10 @@ class Follower:
             start = max(found, key=lambda index: _clearness(found[index]))
             self.masks[start] = found[start]
             return start
-        start = max(keys, key=lambda index: self._names_subject(index, keys[index]))
+        start = starting_frame(keys)
         if not keys[start].is_whole:
             self.masks[start] = self._asked(start, keys[start])
         return start
-
-    def _names_subject(self, index: int, key: Key) -> bool:
-        if key.is_whole:
-            return is_any(self.masks[index] > 0.5)
-        return is_any(key.marks(size_of(self.pictures[index])).subject)
 
     def _asked(self, index: int, key: Key) -> Tensor:
         self.report(0)

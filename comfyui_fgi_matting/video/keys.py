@@ -1,13 +1,15 @@
 """What a user says about one frame of a clip, and the mask that comes of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from torch import Tensor
 
 from ..errors import InputError
+from ..guidance.boxes import parse_boxes
 from ..guidance.from_mask import read_mask
-from ..guidance.trimap import Trimap
+from ..guidance.trimap import SUBJECT_ABOVE, Trimap
 from ..network import SFMNet
 from ..network.finder import MAP_SIDE
 from ..ops.inputs import as_masks
@@ -37,6 +39,18 @@ class Key:
     def is_whole(self) -> bool:
         return self.mask is not None or self.boxes is not None or self.guidance is None
 
+    @property
+    def names_subject(self) -> bool:
+        """Not so if it only says where the subject is not, or that it is absent."""
+        if self.guidance is not None and self.guidance.amax() > SUBJECT_ABOVE:
+            return True
+        if self.mask is not None:
+            [given] = as_masks(self.mask, "mask").cpu()
+            size = size_of(given)
+            return is_any(self.marks(size).imposed_on(read_mask(given, size, given.device)) > 0.5)
+        boxes = parse_boxes(self.boxes)
+        return self.guidance is None if boxes is None else any(boxes)
+
     def marks(self, size: Size) -> Trimap:
         """On the CPU, with none lost however small `size` is."""
         if self.guidance is None:
@@ -50,6 +64,11 @@ class Key:
         for name, plane in (("guidance", self.guidance), ("mask", self.mask)):
             if plane is not None and len(as_masks(plane, name, like=picture[None])) > 1:
                 raise InputError(f"The `{name}` of frame {index} is a batch. Give one frame of it.")
+
+
+def starting_frame(keys: Mapping[int, Key]) -> int:
+    """Of one shot's keys, the first made that names a subject, or else the first made."""
+    return max(keys, key=lambda index: keys[index].names_subject)
 
 
 def whole_mask(model: SFMNet, finder: Finder, picture: Tensor, key: Key, size: Size) -> Tensor:

@@ -6,6 +6,7 @@ from scenes import ASTRONAUT, distances, read
 
 from comfyui_fgi_matting import InputError, Key, Tracker, draw_guidance, matte_clip, stream_mattes
 from comfyui_fgi_matting.ops.resample import resized
+from comfyui_fgi_matting.video.keys import starting_frame
 
 SIZE = (96, 160)
 GROUND = resized(resized(read(ASTRONAUT.with_name("fgi_launch_pad.jpg")), (12, 20)), SIZE)
@@ -51,6 +52,17 @@ def test_a_correction_spreads_both_ways_and_starts_nothing(model, tracker):
     }
     yellow[1:] = 0
     assert_matches(matte_clip(model, frames, keys, tracker=tracker), red + yellow)
+
+
+def test_the_first_key_that_names_a_subject_starts_the_shot():
+    ball = balls([80])
+    on, off = (draw_guidance(GROUND, **{side: [(80, 60)]}) for side in ("positive", "negative"))
+    silent = [Key(off), Key(mask=0 * ball), Key(boxes=[]), Key(boxes=[[]]), Key(0 * on, ball)]
+    naming = [Key(), Key(on), Key(on, 0 * ball), Key(off, boxes=torch.tensor([60, 40, 99, 80]))]
+    naming += [Key(mask=peak * ball) for peak in (1, 0.6, 1 / 255)]
+    for key in naming:
+        assert starting_frame({**dict(enumerate(silent)), 9: key, 7: Key(on)}) == 9
+    assert starting_frame({3: silent[0], 1: silent[1]}) == 3
 
 
 def test_marks_are_not_stamped_on_unrelated_pictures(model, tracker):
