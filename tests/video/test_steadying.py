@@ -5,6 +5,7 @@ from scenes import ASTRONAUT, distances, error, read
 from comfyui_fgi_matting import InputError, Key, find_shots, matte, matte_clip, stream_mattes
 from comfyui_fgi_matting.alpha.steadying import Steadier
 from comfyui_fgi_matting.ops.flow import find_flow
+from comfyui_fgi_matting.ops.morphology import erode
 from comfyui_fgi_matting.ops.resample import resized
 
 PHOTO = read(ASTRONAUT)
@@ -56,6 +57,29 @@ def test_a_subject_that_returns_does_not_fade_in():
     assert torch.equal(steadied(frames, torch.stack([alpha, 0 * alpha, alpha]))[2], alpha)
 
 
+def test_a_quick_subject_that_blends_in_leaves_no_specks_and_gets_no_holes():
+    ground, coat = (
+        0.5 + 0.1 * resized(noisy(torch.full((side, side, 3), 0.5), 0.3), (160, 160))
+        for side in (50, 60)
+    )
+    ys, xs = torch.arange(160)[:, None], torch.arange(160)
+    alphas = torch.stack([(xs - 80 - sway * (ys - 80)).abs() < 20 for sway in (-0.5, 0, 0.5)])
+    frames = torch.stack(
+        [
+            torch.where(alpha[..., None], coat.roll(31 * n, 0), ground.roll(13 * n, 1))
+            for n, alpha in enumerate(alphas)
+        ]
+    )
+    for result, alpha in zip(steadied(frames, alphas.float()), alphas, strict=True):
+        assert (result - alpha.float())[erode(alpha, 12) | erode(~alpha, 12)].abs().max() < 0.05
+
+
+def test_a_still_part_does_not_blink():
+    frames, alphas = noisy(panned(PHOTO, 3, 0)), (distances(96, 96) < 40).float().repeat(3, 1, 1)
+    alphas[2, 30:66, 30:66] = 0
+    assert steadied(frames, alphas)[2, 30:66, 30:66].min() > 0.5
+
+
 def test_cuts_are_found_and_motion_flashes_and_entrances_are_not():
     one, other = (panned(resized(photo, (200, 400)), 5, 9, 128) for photo in (PHOTO, PAD))
     one[2] = 1
@@ -63,6 +87,21 @@ def test_cuts_are_found_and_motion_flashes_and_entrances_are_not():
     assert find_shots([one[0], other[0], one[0]]) == [range(n, n + 1) for n in range(3)]
     empty = torch.full((128, 128, 3), 0.8)
     assert find_shots([empty, empty * (distances(128, 128)[0, ..., None] > 30)]) == [range(2)]
+
+
+@pytest.mark.parametrize("backdrop", [1.0, 0.15])
+def test_things_on_one_backdrop_are_a_clip_only_if_they_are_one_thing(backdrop):
+    def staged(lobes, step=0):
+        offsets = torch.arange(128) - 63.5
+        radius = 32 + 5 * (lobes * torch.atan2(offsets[:, None], offsets)).cos()
+        thing = 0.4 + 0.4 * PHOTO[300:, 30 * lobes :][:128, :128].mean(2, keepdim=True)
+        picture = torch.where((distances(128, 128)[0] < radius)[..., None], thing, backdrop)
+        return noisy(picture.roll(step, 1), 0.005)
+
+    batch = [staged(lobes) for lobes in (2, 7, 3, 9)]
+    assert find_shots(batch) == [range(n, n + 1) for n in range(4)]
+    assert find_shots([batch[0], *batch[:2]]) == [range(2), range(2, 3)]
+    assert find_shots([staged(5, step) for step in (-20, -7, 6, 19)]) == [range(4)]
 
 
 def test_rough_masks_are_steadied_within_a_shot_and_not_across_a_cut(model):
