@@ -11,7 +11,7 @@ from scipy import ndimage
 from torch import Tensor
 
 from ..guidance.trimap import Trimap
-from ..ops.morphology import dilate, is_any
+from ..ops.morphology import is_any
 from .finder import View
 
 MOST_ROUNDS = 16
@@ -47,8 +47,10 @@ def replay(view: View, marks: Trimap, boxes: list[Tensor] | None) -> Tensor:
 
 def _opening(view: View, marks: Trimap, strokes: np.ndarray) -> tuple[Tensor, np.ndarray]:
     """What the mark in the heart of the subject selects, and where that mark is."""
-    depth = depth_inside((view.ask(marks)[0] > 0).numpy())
-    first = strokes == strokes.flat[np.where(marks.subject, depth, -1).argmax()]
+    first = strokes == 1
+    if (first != marks.subject.numpy()).any():
+        depth = depth_inside((view.ask(marks)[0] > 0).numpy())
+        first = strokes == strokes.flat[np.where(marks.subject, depth, -1).argmax()]
     alone = _selected(view, _only(marks, first))
     # One mark cannot say whether what touches its object is meant. The others may.
     agreeing = first | ~np.isin(strokes, strokes[_mistakes(alone, marks) > 0])
@@ -68,8 +70,7 @@ def mended(before: Tensor, after: Tensor, marks: Trimap) -> Tensor:
         (marks.subject, rise, torch.maximum),
         (marks.background, -rise, torch.minimum),
     ):
-        changed = (change > CHANGED) | dilate(marked, 1)
-        mend = ndimage.binary_propagation(marked.numpy(), mask=changed.numpy())
+        mend = ndimage.binary_propagation(marked.numpy(), mask=change.numpy() > CHANGED)
         before = torch.where(torch.from_numpy(mend), further(before, after), before)
     return before
 
@@ -86,7 +87,7 @@ def _mistakes(logits: Tensor, marks: Trimap) -> np.ndarray:
 
 
 def _numbered(marks: Trimap) -> np.ndarray:
-    """Each click or stroke gets a number, from 1."""
+    """Each click or stroke gets a number, from 1 and those on the subject first."""
     (on, count), (off, _) = (
         ndimage.label(side.numpy(), np.ones((3, 3))) for side in (marks.subject, marks.background)
     )

@@ -18,7 +18,7 @@ from ..ops.resample import Size, resized, size_of
 from .finder import Finder, View
 from .layers import split
 from .replay import replay
-from .selector import boxed_probability, constrain_to_marks, subject_probability, survey_size
+from .selector import boxed_probability, subject_probability, survey_size
 
 
 @torch.no_grad()
@@ -85,10 +85,9 @@ def _probability(model: SFMNet, view: View | None, frame: Frame, boxes: list[Box
         return boxed_probability(model, frame.picture, marks, boxes)
     extent = torch.tensor(marks.size[::-1])
     corners = None if boxes is None else [torch.tensor(box).view(2, 2) / extent for box in boxes]
-    marks = marks.keeping_marks(survey_size(marks.size)).cpu()
-    square = marks.keeping_marks((MAP_SIDE, MAP_SIDE))
-    logits = replay(view, square, corners)
-    return constrain_to_marks(marks, resized(logits, marks.size).sigmoid())
+    size = survey_size(marks.size)
+    square = marks.keeping_marks(size).cpu().keeping_marks((MAP_SIDE, MAP_SIDE))
+    return resized(replay(view, square, corners), size).sigmoid()
 
 
 def _within(box: Box, size: Size) -> Box:
