@@ -1,7 +1,8 @@
 """Following a subject from frame to frame, through a window that moves with it.
 
 The tracker sees 448 px. Spent on the subject's surroundings alone, those give nearly the detail of
-SAM's usual 1024 px on the whole frame, for a tenth of the work.
+SAM's usual 1024 px on the whole frame, for a tenth of the work. While the subject only glides, it is
+not looked for in every frame.
 """
 
 from collections import deque
@@ -13,6 +14,7 @@ from torch import Tensor
 from ..ops.morphology import is_any
 from ..ops.resample import Size, resized, size_of
 from ..ops.spans import spans
+from .coasting import coasted
 from .tracker import OLDEST_POINTER, Glance, Memory, Sighting, Tracker
 
 Window = tuple[slice, slice]
@@ -28,6 +30,8 @@ SLACK = 0.06
 CONVINCING = 0.7
 """A lost subject is found again only at this share of its usual quality, or else it would be the
 next best thing in the frame."""
+LONGEST_COAST = 2
+"""Frames in a row that may go without a look."""
 
 
 def memory_of(tracker: Tracker, picture: Tensor, mask: Tensor) -> Memory:
@@ -45,9 +49,13 @@ class Pursuit:
         self.recent: deque[Memory] = deque(marked[1:], OLDEST_POINTER)
         self.window = _window_round(mask > 0.5)
         self.is_lost, self.usual_quality = not is_any(mask > 0.5), 0.8
+        self.last_look: tuple[Tensor, Tensor] | None = None
+        self.coasts_left = 0
 
     def step(self, picture: Tensor) -> Tensor:
         """The next frame's soft mask [H,W], which is all 0 while the subject is absent."""
+        if (mask := self._coast(picture)) is not None:
+            return mask
         size, window = size_of(picture), self.window
         glance, sighting, mask = self._look(picture, window)
         if window != _whole(size) and _may_have_left(mask > 0.5, window):
@@ -58,7 +66,19 @@ class Pursuit:
             self.usual_quality += (sighting.quality - self.usual_quality) / 4
             self.recent.appendleft(self.tracker.remember(glance, mask[window], sighting))
         self.window = _window_round(mask > 0.5, window)
+        self.last_look = None if self.is_lost else (picture[self.window], mask[self.window])
+        self.coasts_left = LONGEST_COAST
         return mask
+
+    def _coast(self, picture: Tensor) -> Tensor | None:
+        if self.last_look is None or not self.coasts_left:
+            return None
+        if (moved := coasted(*self.last_look, picture[self.window])) is None:
+            return None
+        mask = torch.zeros(size_of(picture))
+        mask[self.window] = moved
+        self.coasts_left -= 1
+        return None if _may_have_left(mask > 0.5, self.window) else mask
 
     def _look(self, picture: Tensor, window: Window) -> tuple[Glance, Sighting, Tensor]:
         glance = self.tracker.glance(picture[window])

@@ -6,6 +6,7 @@ from scenes import ASTRONAUT, distances, read
 
 from comfyui_fgi_matting import InputError, Key, Tracker, draw_guidance, matte_clip, stream_mattes
 from comfyui_fgi_matting.ops.resample import resized
+from comfyui_fgi_matting.selection.pursuit import Pursuit, memory_of
 from comfyui_fgi_matting.video.keys import starting_frame
 
 SIZE = (96, 160)
@@ -43,6 +44,15 @@ def test_a_click_is_followed_both_ways_out_of_the_frame_and_back_but_not_over_a_
     assert_matches(matte_clip(model, frames, keys, tracker=tracker), truth)
 
 
+def test_a_box_is_followed_behind_a_wall_and_out_again(model, tracker):
+    truth = balls([40, 80, 120])
+    frames = painted(GROUND, RED, truth)
+    frames[:, :, 60:100], truth[:, :, 60:100] = 0.3, 0
+    assert_matches(
+        matte_clip(model, frames, {0: Key(boxes=(24, 44, 56, 76))}, tracker=tracker), truth
+    )
+
+
 def test_a_correction_spreads_both_ways_and_starts_nothing(model, tracker):
     red, yellow = balls([30, 36, 42, 48]), balls([130, 126, 122, 118], y=40)
     frames = painted(painted(GROUND, RED, red), YELLOW, yellow)
@@ -52,6 +62,16 @@ def test_a_correction_spreads_both_ways_and_starts_nothing(model, tracker):
     }
     yellow[1:] = 0
     assert_matches(matte_clip(model, frames, keys, tracker=tracker), red + yellow)
+
+
+def test_a_gliding_subject_is_looked_for_less_often_but_at_once_when_it_is_covered(tracker):
+    truth = balls([60, 62, 64, 66, 68, 70])
+    frames = painted(torch.stack([GROUND.roll(2 * n, 1) for n in range(6)]), RED, truth)
+    frames[5, :, 74:90], truth[5, :, 74:90] = YELLOW, 0
+    pursuit = Pursuit(tracker, [memory_of(tracker, frames[0], truth[0])], truth[0])
+    masks, looks = zip(*((pursuit.step(f), len(pursuit.recent)) for f in frames[1:]), strict=True)
+    assert looks == (1, 1, 1, 2, 3)
+    assert_matches(masks, truth[1:])
 
 
 def test_the_first_key_that_names_a_subject_starts_the_shot():

@@ -74,6 +74,13 @@ def test_a_quick_subject_that_blends_in_leaves_no_specks_and_gets_no_holes():
         assert (result - alpha.float())[erode(alpha, 12) | erode(~alpha, 12)].abs().max() < 0.05
 
 
+@pytest.mark.parametrize("shape", [(1, 1, 3), (7, 2100, 1), (33, 65, 4)])
+def test_any_size_is_steadied(shape):
+    frames, alphas = torch.full((2, *shape), 0.5).half(), torch.full((2, *shape[:2]), 0.4)
+    alphas[1] = 0.6
+    assert (steadied(frames, alphas)[1] - 0.45).abs().max() < 0.05
+
+
 def test_a_still_part_does_not_blink():
     frames, alphas = noisy(panned(PHOTO, 3, 0)), (distances(96, 96) < 40).float().repeat(3, 1, 1)
     alphas[2, 30:66, 30:66] = 0
