@@ -168,8 +168,9 @@ export class Live {
 
   /** @param {Layer[]} layers */
   #drop(...layers) {
+    const wasShown = layers.some((layer) => this[layer]);
     for (const layer of layers) this[layer] = this.#shown[layer] = undefined;
-    this.#changed();
+    if (wasShown) this.#changed();
     return false;
   }
 }
