@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .block import Block, Weights, renamed
+from .encoder_block import EncoderBlock, Weights, renamed
 
 WIDTH, HEADS, DEPTH, PATCH, LEADING_TOKENS = 384, 6, 12, 14, 5
 READ_AFTER, GAZE_IN = (7, 11), (10, 11)
@@ -20,7 +20,7 @@ class Dino(nn.Module):
             self.embed = nn.Conv2d(3, WIDTH, PATCH, PATCH)
             self.leading = nn.Parameter(torch.empty(1, LEADING_TOKENS, WIDTH))
             self.positions = nn.Parameter(torch.empty(1, WIDTH, grid, grid))
-            self.blocks = nn.ModuleList(Block(WIDTH, WIDTH, HEADS) for _ in range(DEPTH))
+            self.blocks = nn.ModuleList(EncoderBlock(WIDTH, WIDTH, HEADS) for _ in range(DEPTH))
         self.load_state_dict(_converted(stored, grid), assign=True)
 
     def forward(self, image: Tensor) -> Tensor:

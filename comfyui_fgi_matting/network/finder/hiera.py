@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .block import Block, Weights, renamed
+from .encoder_block import EncoderBlock, Weights, renamed
 
 STAGE_WIDTHS, HEAD_WIDTH = (96, 192, 384, 768), 96
 WINDOWS = ((8,), (8, 4), (4, 14, 0, 14, 0, 14, 0), (14, 7))
@@ -45,7 +45,9 @@ class Hiera(nn.Module):
 def _stage(width: int, windows: tuple[int, ...]) -> nn.Sequential:
     inputs = [max(width // 2, STAGE_WIDTHS[0])] + [width] * (len(windows) - 1)
     heads = width // HEAD_WIDTH
-    return nn.Sequential(*(Block(n, width, heads, w) for n, w in zip(inputs, windows, strict=True)))
+    return nn.Sequential(
+        *(EncoderBlock(n, width, heads, w) for n, w in zip(inputs, windows, strict=True))
+    )
 
 
 def _converted(stored: Weights, grid: int) -> Weights:

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 Weights = dict[str, Tensor]
 
 
-class Block(nn.Module):
+class EncoderBlock(nn.Module):
     """Attention within square windows, or everywhere if `window` is 0, and then an MLP.
 
     A block that widens its features also halves their size, by pooling the queries.
