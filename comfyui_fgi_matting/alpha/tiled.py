@@ -122,9 +122,8 @@ def _batches(tiles: list[Tile], most_cells: int, frame: Tensor) -> Iterator[list
 
 def _pixels(box: Box, margin: int = 0) -> tuple[slice, slice]:
     top, bottom, left, right = (CELL * side for side in box)
-    return slice(max(top - margin, 0), bottom + margin), slice(
-        max(left - margin, 0), right + margin
-    )
+    rows = slice(max(top - margin, 0), bottom + margin)
+    return rows, slice(max(left - margin, 0), right + margin)
 
 
 def _paint(tile: Tile, result: Tensor, alpha: Tensor) -> None:

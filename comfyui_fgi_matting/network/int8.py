@@ -18,7 +18,8 @@ _packed: WeakKeyDictionary[nn.Module, tuple[Tensor, Tensor, Tensor]] = WeakKeyDi
 
 
 def has_int8() -> bool:
-    return torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    is_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    return is_x86 and torch.backends.mkldnn.is_available()
 
 
 def use_int8(network: nn.Module) -> None:
