@@ -33,6 +33,13 @@ def test_an_edge_that_the_picture_does_not_show_stays_where_the_mask_has_it(mode
     assert error(alpha, DISC) < 0.5 * error(matte(model, image, trimap_from_mask(DISC, 3, 4)), DISC)
 
 
+@pytest.mark.parametrize("grain", [0, 0.02])
+def test_a_mask_is_kept_where_the_picture_shows_nothing_at_all(model, grain):
+    noise = torch.randn(SCENERY.shape, generator=torch.Generator().manual_seed(0))
+    alpha = matte(model, 0.9 + grain * noise, mask=DISC)
+    assert (alpha - DISC).abs().sum() < 0.3 * 2 * torch.pi * 77  # pixels astray
+
+
 def test_scribbles_correct_a_mask(model):
     image, alpha, _ = disc(128, 128, grain=0.02)
     both = torch.cat([alpha, alpha], dim=2)
