@@ -30,7 +30,7 @@ class Dino(nn.Module):
         layers, gazes = [], []
         for index, block in enumerate(self.blocks):
             if index in GAZE_IN:
-                gaze = block.gaze(tokens)[..., LEADING_TOKENS:].mT
+                gaze = block.gaze(tokens)[..., LEADING_TOKENS:].mT  # type: ignore[operator]
                 gazes.append((gaze * gaze.shape[1] + 0.01).log())
             tokens = block(tokens)
             if index in READ_AFTER:

@@ -27,7 +27,8 @@ class EncoderBlock(nn.Module):
         queries, keys, values = self.qkv(_cut(normed, across)).chunk(3, -1)
         if self.widen:
             places, queries = _pooled(self.widen(normed)), _pooled(queries)
-        attended = F.scaled_dot_product_attention(*map(self._by_head, (queries, keys, values)))
+        asking, keys, values = map(self._by_head, (queries, keys, values))
+        attended = F.scaled_dot_product_attention(asking, keys, values)
         attended = _joined(attended.transpose(1, 2).reshape(queries.shape), across)
         places = self.out(attended).add_(places)
         return self.down(F.gelu(self.up(self.mlp_norm(places)))).add_(places)
