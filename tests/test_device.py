@@ -21,7 +21,7 @@ from comfyui_fgi_matting.ops import transfers
 from comfyui_fgi_matting.ops.devices import without_autocast
 
 IMAGE, ALPHA, _ = disc(96, 128, grain=0.02)
-WAITS = {"matte from a trimap": 4, "matte from a mask": 5, "matte from a click": 7, "compose": 3}
+WAITS = {"matte from a trimap": 4, "matte from a mask": 4, "matte from a click": 5, "compose": 3}
 
 
 @pytest.fixture(scope="module")

@@ -53,13 +53,13 @@ def build_config(settings: dict[str, Any]) -> Config:
     for kind in (*config.crop_guidance, *config.scene_guidance):
         _converted(Literal[GUIDANCE_KINDS], kind, "a kind of guidance")
     subjects = [source for source in config.sources if source.kind != "backgrounds"]
-    stride = 32 if config.preset == "paper" and "fold" not in config.architecture else 64
+
     rules = {
         "`steps` or `minutes` must be above 0": config.steps or config.minutes,
         "`crops` or `scenes` must be at least 1": config.crops or config.scenes,
         "`procedural_count` must be at least 1": config.procedural_count,
-        f"`crop_sizes` must be multiples of {stride}, from 64": config.crop_sizes
-        and all(size >= 64 and size % stride == 0 for size in config.crop_sizes),
+        "`crop_sizes` must be multiples of 32, from 64": config.crop_sizes
+        and all(size >= 64 and size % 32 == 0 for size in config.crop_sizes),
         "`scene_size` must be a multiple of 32, from 64": config.scene_size % 32 == 0
         and config.scene_size >= 64,
         "`betas` must be two numbers below 1": len(config.betas) == 2 and max(config.betas) < 1,

@@ -8,12 +8,14 @@ from torch.nn import functional as F
 from ..guidance.from_mask import banded
 from ..guidance.trimap import Trimap
 from ..network import SFMNet
-from ..ops.morphology import dilate, erode, is_any
+from ..ops.inputs import refuse_broken_output
+from ..ops.morphology import any_set, dilate, erode, is_any
 from ..ops.progress import Progress, part_of
 from ..ops.resample import any_in_blocks
+from ..ops.transfers import on_host
 from .plate import Plate
 from .sharpness import sharp_parts
-from .tiled import paint_band
+from .tiled import cells_of, paint_band
 
 ROUNDS, OVERFLOW, REACH = 3, 0.25, 20
 """Where alpha is above `OVERFLOW` in guessed background just beyond the band, the band grows by
@@ -31,34 +33,38 @@ FAINT, NARROWED = 0.03, (6, 8)
 
 def matte_band(network: SFMNet, plate: Plate, marks: Trimap, progress: Progress) -> Tensor:
     """Alpha [H,W]. What the trimap holds beyond the user's `marks` is a guess, and may be reopened."""
-    trimap = plate.trimap
+    trimap, wanted = plate.trimap, plate.trimap.unknown
     is_large = max(trimap.size) > LARGE
     rounds = 2 * ROUNDS if is_large else ROUNDS  # its strands are more pixels long
+    survey, unmarked = on_host(cells_of(wanted, trimap), ~any_in_blocks(~wanted, BLOCK))
     # As far as they can, the authors' weights are run as the authors ran them.
     may_halve = is_large or (network.architecture.colour_model and max(trimap.size) > SMALL)
-    if may_halve and _is_wide(trimap):
+    if may_halve and _is_wide(unmarked):
         alpha, trimap = _at_half_size(network, plate, marks, part_of(progress, 0, 2))
-        wanted, progress = sharp_parts(plate.picture, trimap.unknown), part_of(progress, 1, 2)
-        if plate.mask is not None:  # it can hold an edge that the picture does not show
-            wanted |= sharp_parts(plate.mask[..., None], trimap.unknown)
+        # A mask can hold an edge that the picture does not show.
+        seen = plate.picture, *(() if plate.mask is None else (plate.mask[..., None],))
+        wanted, progress = sharp_parts(trimap.unknown, *seen), part_of(progress, 1, 2)
+        survey = cells_of(wanted, trimap)
     else:
-        alpha, wanted = trimap.as_mask(), trimap.unknown
+        alpha = trimap.as_mask()
+    plate = replace(plate, trimap=trimap).with_palette()
     for index in range(rounds):
-        paint_band(
-            network, replace(plate, trimap=trimap), wanted, alpha, part_of(progress, index, rounds)
-        )
+        peak = paint_band(network, plate, survey, alpha, part_of(progress, index, rounds))
         if index == rounds - 1 or trimap is marks:
+            refuse_broken_output(peak)
             break
         overflow = (alpha > OVERFLOW) & trimap.background & marks.unknown & dilate(wanted, REACH)
-        if not is_any(overflow):
+        peak, overflows = on_host(peak, any_set(overflow))
+        refuse_broken_output(peak)
+        if not overflows:
             break
         wanted = dilate(overflow, REACH * (index + 1)) & marks.unknown
         trimap = Trimap(trimap.subject, trimap.background & ~wanted)
+        plate, survey = replace(plate, trimap=trimap), cells_of(wanted, trimap)
     return trimap.imposed_on(alpha)
 
 
-def _is_wide(trimap: Trimap) -> bool:
-    blocks = ~any_in_blocks(trimap.subject | trimap.background, BLOCK).cpu()
+def _is_wide(blocks: Tensor) -> bool:
     deep = erode(blocks, WIDE / BLOCK)
     return bool(deep.sum() > WIDE_SHARE * blocks.sum()) or is_any(erode(blocks, WIDEST / BLOCK))
 

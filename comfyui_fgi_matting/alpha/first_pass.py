@@ -6,7 +6,6 @@ import torch
 from scipy import ndimage
 from torch import Tensor
 
-from ..guidance.from_probability import mask_from
 from ..guidance.trimap import Trimap
 from ..network import SFMNet
 from ..ops.morphology import erode, is_any
@@ -25,10 +24,11 @@ WIDE, NARROW = 0.12, 0.04
 """Distances from the nearest mark, as shares of the longer side."""
 
 
-def guessed_mask(network: SFMNet, picture: Tensor, marks: Trimap, glance: Glance) -> Tensor:
+def guessed_subject(network: SFMNet, picture: Tensor, marks: Trimap, glance: Glance) -> Tensor:
+    """A small map of probabilities, on the host."""
     parts = marks, *(_islands(marks) if is_any(glance.background) else ())
     subjects = [subject_probability(network, picture, part) for part in parts]
-    return mask_from(torch.stack(subjects).amax(0), marks)
+    return torch.stack(subjects).amax(0)
 
 
 def _islands(trimap: Trimap) -> Iterator[Trimap]:

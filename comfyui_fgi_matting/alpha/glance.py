@@ -23,19 +23,20 @@ class Glance:
     background: Tensor
     is_plain_mask: bool
     """The guidance has both sides, and no band between them."""
-    thumbnails: list[Tensor]
-    """Of the picture and its mask, if it has one."""
+    picture: Tensor
+    """A thumbnail."""
+    mask: Tensor | None = None
 
     @classmethod
     def at(cls, frame: Frame) -> "Glance":
         marks, block = frame.trimap, -(-max(frame.trimap.size) // BLOCKS)
-        subject, background, is_plain_mask, *thumbnails = on_host(
+        subject, background, is_plain_mask, picture, *mask = on_host(
             any_in_blocks(marks.subject, block),
             any_in_blocks(marks.background, block),
             _is_plain_mask(frame.given),
-            *(() if frame.mask is None else map(thumbnail, (frame.picture, frame.mask))),
+            *(thumbnail(part) for part in (frame.picture, frame.mask) if part is not None),
         )
-        return cls(block, subject, background, bool(is_plain_mask), thumbnails)
+        return cls(block, subject, background, bool(is_plain_mask), picture, *mask)
 
     @property
     def unknown(self) -> Tensor:

@@ -16,6 +16,7 @@ from ..guidance.from_mask import (
     is_own_soft_alpha,
     shape_within,
 )
+from ..guidance.from_probability import mask_from
 from ..guidance.trimap import Trimap
 from ..network import SFMNet
 from ..ops.morphology import is_any
@@ -23,7 +24,7 @@ from ..ops.progress import Progress, quiet
 from ..ops.resample import nearest
 from ..ops.transfers import sent
 from .band import matte_band
-from .first_pass import SPARSE_SHARE, guessed_mask, unsettled_places
+from .first_pass import SPARSE_SHARE, guessed_subject, unsettled_places
 from .glance import Glance
 from .material import MATERIALS, Material, is_drawn_for_glass
 from .plate import Plate
@@ -65,7 +66,7 @@ def matte(
         raise InputError(f"`material` must be one of {', '.join(MATERIALS)}, not {material!r}.")
     alphas, frames = open_frames(model, image, guidance, progress, mask)
     for frame in frames:
-        frame.result.copy_(_matte_frame(model, frame, coarse or mask is None, material))
+        frame.result.copy_(_matte_frame(model, frame, coarse, material))
     return alphas
 
 
@@ -79,12 +80,14 @@ def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material
         )
     if mask is not None and is_own_soft_alpha(mask, picture):
         return marks.imposed_on(mask)  # its edge is matted already
-    if mask is not None and has_flat_grey(glance.thumbnails[1]):
+    if mask is not None and glance.mask is not None and has_flat_grey(glance.mask):
         marks, mask = marks.over(band_along(mask)), None
         glance = Glance.at(replace(frame, trimap=marks, mask=None))
     trimap = marks
     if is_any(unsettled := unsettled_places(glance)):
-        mask = guessed_mask(network, picture, marks, glance) if mask is None else mask
+        if mask is None or (outline := glance.mask) is None:
+            probability = guessed_subject(network, picture, marks, glance)
+            mask, outline = mask_from(probability, marks), probability.round()
         may_be_glass = (
             material == "auto" and frame.mask is None and glance.unknown_share <= SPARSE_SHARE
         )
@@ -92,8 +95,7 @@ def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material
             plate = Plate(picture, marks, HALF_CLEAR * shape_within(marks))
             return matte_band(network, plate, marks, frame.progress)
         if material != "solid":
-            screen = Screen.behind(*glance.thumbnails or (picture, mask))
-            mask = without_screen(picture, mask, screen)
+            mask = without_screen(picture, mask, Screen.behind(glance.picture, outline))
         mask = marks.imposed_on(mask)
         guess = band_along(mask, SOLID_INNER if material == "solid" else REFINED_INNER)
         if not unsettled.all():
@@ -103,7 +105,9 @@ def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material
     if material == "see-through":
         marks, trimap = (part.without_subject() for part in (marks, trimap))
         mask = HALF_CLEAR * (shape_within(trimap) if mask is None else mask)
-    elif mask is not None and max(trimap.size) > COARSE_UP_TO and (coarse or is_hard(mask)):
+    elif max(trimap.size) > COARSE_UP_TO and (
+        coarse or glance.mask is None or is_hard(glance.mask)
+    ):
         mask = None
     plate = Plate(picture, trimap, mask)
     return marks.imposed_on(matte_band(network, plate, marks, frame.progress))

@@ -11,8 +11,8 @@ from torch.nn import functional as F
 from ..guidance.trimap import Trimap
 from ..ops.blocks import Blocks
 from ..ops.morphology import dilate
-from ..ops.resample import any_in_blocks, size_of
-from ..ops.transfers import possible_places, sent
+from ..ops.resample import any_in_blocks
+from ..ops.transfers import possible_places
 
 CELL, WINDOW = 16, 9
 """Marked colours are gathered in cells of this many pixels, over this many cells each way in all."""
@@ -21,28 +21,19 @@ ROUGHEST = 0.001
 LEAST_GAP = 0.02
 
 
-class PlainColours:
-    """Of an RGB picture [H,W,3]. Finding and solving are apart, so that many share one wait."""
-
-    def __init__(self, picture: Tensor, trimap: Trimap) -> None:
-        self.picture, self.unknown = picture, trimap.unknown
-        self.sums = _gathered(picture, trimap, dilate(self.unknown, 3) & ~self.unknown)
-        self.cells = _line(self.sums)[2] > 0
-        """Those round which both colours are plain."""
-        self.cells &= any_in_blocks(self.unknown, CELL)
-
-    def solve(self, alpha: Tensor, cells: Tensor) -> None:
-        """Correct a contiguous `alpha` [H,W] in place. `cells` is a copy of ours, on the host."""
-        if not len(numbers := cells.flatten().nonzero()[:, 0]):
-            return
-        blocks = Blocks(sent(numbers, alpha.device), CELL, size_of(alpha))
-        back, gap, trust = _line(blocks.interpolated(self.sums))
-        offset, length = blocks.read(self.picture) - back, gap.square().sum(0) + LEAST_GAP**4
-        share = ((offset * gap).sum(0) / length).clamp(0, 1)
-        # A pixel off the line between the two colours is something else, and is left to the network.
-        trust *= _fading((offset - share * gap).square().sum(0) / length)
-        weight = trust * blocks.read(self.unknown)
-        blocks.write(alpha[..., None], blocks.read(alpha).lerp_(share, weight))
+def solve_plain_colours(picture: Tensor, trimap: Trimap, alpha: Tensor) -> None:
+    """Correct a contiguous `alpha` [H,W] of an RGB picture [H,W,3], in place."""
+    unknown = trimap.unknown
+    sums = _gathered(picture, trimap, dilate(unknown, 3) & ~unknown)
+    if not len(numbers := possible_places((_line(sums)[2] > 0) & any_in_blocks(unknown, CELL))):
+        return
+    blocks = Blocks(numbers, CELL, trimap.size)
+    back, gap, trust = _line(blocks.interpolated(sums))
+    offset, length = blocks.read(picture) - back, gap.square().sum(0) + LEAST_GAP**4
+    share = ((offset * gap).sum(0) / length).clamp(0, 1)
+    # A pixel off the line between the two colours is something else, and is left to the network.
+    trust *= _fading((offset - share * gap).square().sum(0) / length)
+    blocks.write(alpha[..., None], blocks.read(alpha).lerp_(share, trust * blocks.read(unknown)))
 
 
 def _gathered(picture: Tensor, trimap: Trimap, rim: Tensor) -> Tensor:

@@ -17,14 +17,15 @@ CHUNK = 2048
 """Cells at a time, to bound memory."""
 
 
-def sharp_parts(picture: Tensor, region: Tensor) -> Tensor:
-    """The parts of the boolean `region` [H,W] that are on or beside such detail in [H,W,C]."""
+def sharp_parts(region: Tensor, *pictures: Tensor) -> Tensor:
+    """The parts of the boolean `region` [H,W] that are on or beside such detail in any [H,W,C]."""
     cells = any_in_blocks(region, CELL)
     places = cells.nonzero()
-    if len(places):
+    cells.zero_()
+    for picture in pictures if len(places) else ():
         fine, coarse = torch.cat([_curvatures(picture, part) for part in places.split(CHUNK)], 1)
         is_sharp = fine - NOISY * fine.quantile(QUIETEST) > SHARP * coarse
-        cells[places[:, 0], places[:, 1]] = is_sharp.to(cells.device)
+        cells[places[:, 0], places[:, 1]] |= is_sharp.to(cells.device)
     height, width = size_of(region)
     pixels = dilate(cells, 1).repeat_interleave(CELL, 1)[:, :width].repeat_interleave(CELL, 0)
     return pixels[:height].bitwise_and_(region)

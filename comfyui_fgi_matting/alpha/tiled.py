@@ -6,14 +6,15 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
+from ..guidance.trimap import Trimap
 from ..network import PRESETS, SFMNet
 from ..network.padding import run_padded
 from ..ops.devices import device_of, is_out_of_memory
-from ..ops.inputs import over_grey, refuse_broken_output
+from ..ops.inputs import over_grey
 from ..ops.progress import Progress
 from ..ops.resample import any_in_blocks
-from ..ops.transfers import on_host, sent
-from .plain_colours import PlainColours
+from ..ops.transfers import sent
+from .plain_colours import solve_plain_colours
 from .plate import Plate
 from .tiling import CELL, GRAIN, REACH, Box, Tile, needed_views, plan_tiles
 
@@ -52,21 +53,21 @@ def tile_cells(network: SFMNet) -> int:
     return max(FEWEST_CELLS, min(most, free // (bytes_per_pixel(network) * CELL**2)))
 
 
-def paint_band(
-    network: SFMNet,
-    plate: Plate,
-    wanted: Tensor,
-    alpha: Tensor,
-    progress: Progress,
-) -> None:
-    """Write the network's alpha into `alpha` [H,W], on and around the `wanted` pixels.
+def cells_of(wanted: Tensor, trimap: Trimap) -> Tensor:
+    """[3,h,w]: the cells that hold any wanted pixel, any subject, and any background."""
+    regions = wanted, trimap.subject, trimap.background
+    return torch.stack([any_in_blocks(region, CELL) for region in regions])
 
-    Marked pixels nearby get the network's opinion too. If memory runs out, tiles are halved.
+
+def paint_band(
+    network: SFMNet, plate: Plate, survey: Tensor, alpha: Tensor, progress: Progress
+) -> Tensor:
+    """Write the network's alpha into `alpha` [H,W], on and around the wanted cells of `survey`.
+
+    That is from `cells_of`. Marked pixels nearby get the network's opinion too. If memory runs out,
+    tiles are halved. Returns the largest raw output, which spares a wait for each batch's.
     """
-    regions = wanted, plate.trimap.subject, plate.trimap.background
-    cells, subject, background = (
-        torch.stack([any_in_blocks(region, CELL) for region in regions]).cpu().numpy()
-    )
+    cells, subject, background = survey.cpu().numpy()
     most_cells = tile_cells(network)
     call_cost = CPU_CALL_COST if alpha.is_cpu else GPU_CALL_COST
     if network.architecture == PRESETS["paper"] and cells.size <= most_cells and cells.any():
@@ -78,8 +79,10 @@ def paint_band(
             tiles = plan_tiles(views, most_cells, call_cost)
             room = min(most_cells, CPU_BATCH_CELLS) if alpha.is_cpu else most_cells
             batches = list(_batches(tiles, room, alpha))
+            peak = alpha.new_zeros(())
             for index, batch in enumerate(batches):
                 results = alphas_of(network, [plate[_pixels(tile.window)] for tile in batch])
+                peak = peak.maximum(results.abs().amax())
                 for tile, result in zip(batch, results, strict=True):
                     _paint(tile, result, alpha)
                 progress((index + 1) / len(batches))
@@ -88,26 +91,23 @@ def paint_band(
                 raise
             most_cells = max(FEWEST_CELLS, most_cells // 2)
         else:
-            return
+            return peak
 
 
 def alphas_of(network: SFMNet, plates: list[Plate]) -> Tensor:
-    """Unclamped alpha [B,H,W] from one run of the network on plates of one size."""
+    """Unclamped alpha [B,H,W] from one run of the network on windows of one size and frame."""
     guidance = torch.stack([plate.trimap.as_mask() for plate in plates])
     pixels = torch.stack([over_grey(sent(plate.picture, guidance.device)) for plate in plates])
     masks = [plate.mask for plate in plates if plate.mask is not None]
-    results = run_padded(network, pixels, guidance, torch.stack(masks) if masks else None)
+    mask = torch.stack(masks) if masks else None
+    results = run_padded(network, pixels, guidance, mask, plates[0].palette)
     if not network.architecture.colour_model:
-        refuse_broken_output(results)
         return results
-    plains = [PlainColours(seen, plate.trimap) for seen, plate in zip(pixels, plates, strict=True)]
-    peak, *cells = on_host(results.abs().amax(), *(plain.cells for plain in plains))
-    refuse_broken_output(peak)
     results = results.contiguous()
     if not (masks and network.prior):
         results = results.sub_(CLEAR).div_(OPAQUE - CLEAR)
-    for plain, result, own in zip(plains, results, cells, strict=True):
-        plain.solve(result, own)
+    for seen, plate, result in zip(pixels, plates, results, strict=True):
+        solve_plain_colours(seen, plate.trimap, result)
     return results
 
 

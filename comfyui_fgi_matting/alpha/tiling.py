@@ -8,8 +8,8 @@ from scipy import ndimage
 
 CELL = 16
 """Pixels. Everything here is counted in cells."""
-GRAIN = 4
-"""A window's sides are multiples of this, and so of every network's stride."""
+GRAIN = 2
+"""A window's sides are multiples of this, which is the networks' stride."""
 REACH = 8
 """No cell needs to see further."""
 NOTHING = 2**20

@@ -1,8 +1,12 @@
 """Everything that decides the network's shape. Weights files store it, so they load unaided."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from .cues import SUMMARIES
+
+STRIDE = 32
+"""Inputs are padded to a multiple of this."""
 
 
 @dataclass(frozen=True)
@@ -11,6 +15,8 @@ class Architecture:
 
     blocks: tuple[int, ...] = (3, 4, 4, 2)
     """Residual blocks in the encoder's stages, at strides 4, 8, 16 and 32."""
+    selector_blocks: tuple[int, ...] = (0, 0, 0, 0)
+    """Further blocks in each stage, which only the selector's pass runs."""
     fusion_width: int = 128
     fpem: bool = True
     """Off, a plain top-down FPN stands in."""
@@ -21,6 +27,8 @@ class Architecture:
     """Side of the square of pixels that is folded into channels and treated as one."""
     colour_model: bool = False
     """Compute `cues` from the marked colours, and end in a function of colour instead of a tanh."""
+    palette: bool = False
+    """Tell each pixel how common its colour is among all the marks. It needs `colour_model`."""
     selector: bool = False
     """Add a head that picks the subject in a reduced picture without running the decoder."""
     overview: bool = False
@@ -30,10 +38,19 @@ class Architecture:
     narrowing: int = 1
     """Divides the widths of the encoder and the decoder. It must itself divide 32."""
 
+    def changed(self, fields: dict[str, Any]) -> "Architecture":
+        """`fields` are as JSON and TOML give them, with lists for tuples."""
+        changes: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in fields.items()
+        }
+        return replace(self, **changes)
+
     @property
     def input_width(self) -> int:
         """Channels of a folded pixel: RGB and guidance for each pixel in it, then any cues."""
-        return 4 * self.fold**2 + (self.fold**2 + SUMMARIES if self.colour_model else 0)
+        count = self.fold**2
+        return (4 + 2 * self.palette) * count + (count + SUMMARIES) * self.colour_model
 
     @property
     def stem_width(self) -> int:
@@ -51,20 +68,17 @@ class Architecture:
     def decoder_width(self) -> int:
         return 32 // self.narrowing
 
-    @property
-    def stride(self) -> int:
-        """Inputs are padded to a multiple of this."""
-        return 32 * self.fold
-
 
 PRESETS = {
     "paper": Architecture(),
     "small": Architecture(
-        blocks=(3, 4, 6, 1),
+        blocks=(2, 3, 2, 1),
+        selector_blocks=(1, 1, 4, 0),
         fusion_width=48,
         batch_norm=False,
         fold=2,
         colour_model=True,
+        palette=True,
         selector=True,
         overview=True,
         prior=True,

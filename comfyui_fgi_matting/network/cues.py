@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..ops.devices import without_autocast
+from .layers import enlarge
 
 SUMMARIES = 4
 """Cues for each folded pixel as a whole, after one for each pixel in it."""
@@ -62,10 +63,10 @@ def _local_colours(samples: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     both = torch.cat([moments * (guidance > 0.5), moments * (guidance < -0.5)], 1)
     levels = [both.contiguous(memory_format=torch.channels_last)]
     for _ in range(LEVELS):
-        levels.append(F.avg_pool2d(levels[-1], 2))
+        levels.append(F.avg_pool2d(levels[-1], 2, ceil_mode=True))
     total = _blurred(_blurred(levels.pop()))
     for level in reversed(levels[1:]):
-        total = _blurred(level) + FALLOFF * F.interpolate(total, scale_factor=2, mode="bilinear")
+        total = _blurred(level) + FALLOFF * enlarge(total, level)
     weight, sums = total.contiguous().unflatten(1, (2, -1)).split([1, 9], dim=2)
     mean, squares, products = (sums / (weight + 1e-12)).split(3, dim=2)
     variance = (squares - mean * mean).add_(NOISE)

@@ -35,15 +35,8 @@ class SpatialGate(nn.Module):
         """Add `texture` to `features` where the features attend to it."""
         # Spelled channels-last, or broadcasting changes the memory layout and costs a slow copy.
         features, texture = features.movedim(1, -1), texture.movedim(1, -1)
-        # A CPU reduces over adjacent channels ten times slower than over planes. One product lays
-        # the channels out as planes, and adds their mean as one more.
-        width = features.shape[-1]
-        identity = torch.eye(width, dtype=features.dtype, device=features.device)
-        planes = (
-            torch.cat([identity, identity.mean(0, keepdim=True)]) @ features.reshape(-1, width).T
-        )
-        channels, mean = planes.split(width)
-        summary = torch.stack([mean[0], channels.amax(0)], dim=-1).view(*features.shape[:3], 2)
+        wide = features.float()  # a CPU finds the largest of bf16 values ten times slower
+        summary = torch.stack([wide.mean(-1), wide.amax(-1)], dim=-1).to(features.dtype)
         gate = self.conv(summary.movedim(-1, 1)).sigmoid_()[:, 0, :, :, None]
         return torch.addcmul(features, texture, gate).movedim(-1, 1)
 

@@ -1,8 +1,8 @@
 """The two ways of turning the decoder's features into alpha.
 
 Both see folded pixels, [B,4*n,h,w]: n pixels of RGB and guidance side by side in the channels.
-`prepare` turns those into the encoder's input and the finest shortcut's, called the texture.
-Both return [B,n,h,w] in fp32, since bf16 has steps of 1/256 just below 1.
+`prepare` turns those, and `more` cues, into the encoder's input and the finest shortcut's, called
+the texture. Both return [B,n,h,w] in fp32, since bf16 has steps of 1/256 just below 1.
 """
 
 import torch
@@ -22,7 +22,7 @@ class TanhHead(nn.Module):
         super().__init__()
         self.out = Conv(architecture.decoder_width, architecture.fold**2)
 
-    def prepare(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+    def prepare(self, pixels: Tensor, *more: Tensor) -> tuple[Tensor, Tensor]:
         return pixels, pixels
 
     def forward(self, features: Tensor, texture: Tensor) -> Tensor:
@@ -55,10 +55,14 @@ class ColourHead(nn.Module):
         self.contrast: Tensor
         self.register_buffer("contrast", contrast, persistent=False)
 
-    def prepare(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+    def prepare(self, pixels: Tensor, *more: Tensor) -> tuple[Tensor, Tensor]:
         """In the texture, colours are less their local mean, which takes the guidance's slots."""
         cues, contrast = colour_cues(pixels), F.conv2d(pixels, self.contrast, padding=1)
-        return torch.cat([pixels, cues], 1), torch.cat([contrast, cues.to(contrast.dtype)], 1)
+        plain, texture = (
+            torch.cat([first, *(cue.to(first.dtype) for cue in (cues, *more))], 1)
+            for first in (pixels, contrast)
+        )
+        return plain, texture
 
     def forward(self, features: Tensor, texture: Tensor) -> Tensor:
         count = self.count

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 NARROWEST = 32
-"""Channels. The narrower layers are those that read pixels or write alpha, and must stay exact."""
+"""Channels. The narrower layers are those that read a mask or write alpha, and must stay exact."""
 LARGEST_WEIGHT = 63
 """AVX2 adds two products in 16 bits, which larger weights could overflow."""
 STEPS = 254
@@ -22,10 +22,11 @@ def has_int8() -> bool:
     return is_x86 and torch.backends.mkldnn.is_available()
 
 
-def use_int8(network: nn.Module) -> None:
-    """For inference: the weights must not change afterwards."""
+def use_int8(network: nn.Module, *exact: nn.Module) -> None:
+    """For inference: the weights must not change afterwards. The `exact` parts stay in fp32."""
+    spared = {layer for part in exact for layer in part.modules()}
     for layer in network.modules():
-        if type(layer) is nn.Conv2d:
+        if type(layer) is nn.Conv2d and layer not in spared:
             outputs, inputs, side, _ = layer.weight.shape
             if side == 3 and min(inputs, outputs) >= NARROWEST:
                 layer.__class__ = Int8Conv

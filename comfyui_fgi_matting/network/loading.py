@@ -30,5 +30,5 @@ def load_model(
     network.to(target, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
     is_plain_cpu = precision == "auto" and target.type == "cpu" and dtype == torch.float32
     if is_plain_cpu and has_int8() and network.architecture.colour_model:  # the authors' stay exact
-        use_int8(network)
+        use_int8(network, network.encoder.stem1, network.decoder.shortcut1[0])  # these read pixels
     return network.requires_grad_(False)

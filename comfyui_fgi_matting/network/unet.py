@@ -12,6 +12,7 @@ from .encoder import Encoder
 from .fusion import SemanticFusion
 from .heads import ColourHead, TanhHead
 from .layers import Conv
+from .palette import palette_cues, palette_of
 from .prior import Prior
 from .selector import Selector
 
@@ -37,25 +38,40 @@ class SFMNet(nn.Module):
         self.selector = Selector(architecture) if architecture.selector else None
         self.prior = Prior(architecture) if architecture.prior else None
 
-    def forward(self, image: Tensor, guidance: Tensor, mask: Tensor | None = None) -> Tensor:
-        """Raw alpha [B,1,H,W] in fp32. H and W must be multiples of `architecture.stride`.
+    def forward(
+        self,
+        image: Tensor,
+        guidance: Tensor,
+        mask: Tensor | None = None,
+        palette: Tensor | None = None,
+    ) -> Tensor:
+        """Raw alpha [B,1,H,W] in fp32. H and W must be multiples of `STRIDE`.
 
         `mask` is an earlier estimate of alpha, of any quality. Only a network with a `prior` sees it.
+        `palette` is that of the whole picture, if this is a part of one.
         """
         fold = self.architecture.fold
         pixels = self._normalised(image, guidance)
         pixels = pixels.unflatten(2, (-1, fold)).unflatten(1, (-1, fold)).transpose(2, 3)
         pixels = pixels.flatten(3).permute(0, 3, 1, 2)
+        more = []
+        if self.architecture.palette:
+            palette = palette_of(image, guidance) if palette is None else palette
+            more.append(palette_cues(image, palette, fold))
+        inputs = self.head.prepare(pixels, *more)
         if mask is None or self.prior is None:
-            return self._decoded(pixels)[0]
-        own, features = self._decoded(pixels, *self.prior.reader(mask, pixels))
+            return self._decoded(*inputs)[0]
+        own, features = self._decoded(*inputs, *self.prior.reader(mask, pixels))
         return self.prior.reconciler(own, mask, features)
 
     def _decoded(
-        self, pixels: Tensor, early: Tensor | None = None, late: Tensor | None = None
+        self,
+        pixels: Tensor,
+        texture: Tensor,
+        early: Tensor | None = None,
+        late: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         """Alpha, and the decoder's features that it was made from."""
-        pixels, texture = self.head.prepare(pixels)
         stem, pyramid = self.encoder(pixels, early)
         features = self.decoder(self.fusion(pyramid), pyramid[0], stem, texture)
         features = features if late is None else features + late
@@ -72,7 +88,8 @@ class SFMNet(nn.Module):
         # Repeating each pixel across the fold lets the encoder see the picture at the size given.
         plain, count = self._normalised(image, guidance), self.architecture.fold**2
         no_cues = plain.new_zeros(*plain.shape[:3], self.architecture.input_width - 4 * count)
-        _, pyramid = self.encoder(torch.cat([*[plain] * count, no_cues], dim=3).permute(0, 3, 1, 2))
+        pixels = torch.cat([*[plain] * count, no_cues], dim=3).permute(0, 3, 1, 2)
+        _, pyramid = self.encoder(pixels, deep=True)
         return self.selector(self.fusion(pyramid), pyramid, image, marks)
 
     def fuse(self) -> None:

@@ -11,7 +11,7 @@ from .released import read_released
 from .storage import MODELS, opened, store
 from .unet import SFMNet
 
-FORMAT, FORMAT_VERSION = "fgi-matting", 4
+FORMAT, FORMAT_VERSION = "fgi-matting", 5
 SHIPPED = MODELS / "fgi-small.safetensors"
 SUFFIXES = (".safetensors", ".pth")
 
@@ -29,7 +29,7 @@ def read_weights(path: Path) -> Weights:
         return Weights(read_released(path), RELEASED_LICENCE)
     with opened(path, FORMAT, FORMAT_VERSION) as (tensors, metadata):
         fields = json.loads(metadata["architecture"])
-        network = SFMNet(Architecture(**fields | {"blocks": tuple(fields["blocks"])}))
+        network = SFMNet(Architecture().changed(fields))
         network.load_state_dict(tensors)
         return Weights(network, metadata["licence"], json.loads(metadata["recipe"]))
 

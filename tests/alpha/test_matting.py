@@ -16,7 +16,7 @@ from scenes import (
 )
 
 from comfyui_fgi_matting import InputError, estimate_foreground, load_model, matte, trimap_from_mask
-from comfyui_fgi_matting.alpha.plain_colours import PlainColours
+from comfyui_fgi_matting.alpha.plain_colours import solve_plain_colours
 from comfyui_fgi_matting.guidance.drawing import draw_guidance
 from comfyui_fgi_matting.guidance.marks import parse_marks
 from comfyui_fgi_matting.guidance.trimap import Trimap
@@ -100,8 +100,7 @@ def test_plain_colours_are_solved_exactly_and_other_colours_are_left_alone(model
     assert (matte(model, image, trimap) - alpha).abs().max() < 0.01
     image[:, 64, 118] = torch.tensor([0.0, 0.0, 1.0])
     guess = torch.full_like(alpha[0], 7)
-    plain = PlainColours(image[0], Trimap.read(trimap[0], (128, 160)))
-    plain.solve(guess, plain.cells)
+    solve_plain_colours(image[0], Trimap.read(trimap[0], (128, 160)), guess)
     assert (guess[trimap[0] == 0.5] == 7).nonzero().numel() == (guess[64, 118] == 7) == 1
 
 

@@ -20,7 +20,7 @@ def test_thin_lines_and_steps_are_sharp_but_blur_and_grain_are_not():
     picture += 0.1
     picture[:, 40] += 0.15
     picture[:, 290:] += 0.3
-    sharp = sharp_parts(picture, torch.ones(50, 330, dtype=torch.bool))
+    sharp = sharp_parts(torch.ones(50, 330, dtype=torch.bool), picture)
     assert sharp[:, [40, 290]].all()
     assert not sharp[:, 80:256].any()
 

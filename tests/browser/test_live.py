@@ -2,6 +2,7 @@
 
 import pytest
 from comfy_server import wait_for
+from frontend import PATIENCE
 from playwright.sync_api import expect
 from scenes import ASTRONAUT, error, read, write
 
@@ -124,12 +125,17 @@ def test_it_can_be_switched_off_and_stays_off(ui, jobs):
     ui.reload()
     editor.wait_for_picture()
     jobs.clear()
+
+    def mattes():  # the picture may be fetched again too, at a size that suits it better
+        return sum("fgi-live-rough" in job["partial_execution_targets"] for job in jobs)
+
     editor.click(100, 100)
     ui.page.wait_for_timeout(500)
-    assert jobs == []
+    expect(editor.root).to_have_attribute("data-state", "picture", timeout=PATIENCE)
+    assert not mattes()
     ui.page.keyboard.press("l")
     editor.wait_for_matte()
-    assert len(jobs) == 1
+    assert mattes()
 
 
 @pytest.mark.one_renderer

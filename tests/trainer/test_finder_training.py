@@ -96,11 +96,12 @@ def test_a_few_steps_teach_it_what_stands_out(gathered, sam_folder):
 
 def test_a_run_resumes_and_refuses_other_settings_and_divergence(gathered, tmp_path):
     flags = [str(gathered), "--output", str(tmp_path), "--batch", "1", "--device", "cpu"]
-    steps = []
-    for minutes in ("0.001", "0.03"):
-        train_finder.main([*flags, "--minutes", minutes])
-        steps.append(torch.load(tmp_path / "fgi-finder" / "checkpoint.pt")["step"])
-    assert 0 < steps[0] < steps[1]
+    seconds = 0
+    for step in (1, 2):  # a budget of a moment more than is used gives one more step
+        train_finder.main([*flags, "--minutes", str((seconds + 0.001) / 60)])
+        checkpoint = torch.load(tmp_path / "fgi-finder" / "checkpoint.pt")
+        assert checkpoint["step"] == step
+        seconds = checkpoint["seconds"]
     read_finder(tmp_path / "fgi-finder" / "fgi-finder.safetensors")
     with pytest.raises(SystemExit, match="seed was 0"):
         train_finder.main([*flags, "--seed", "1"])

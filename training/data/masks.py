@@ -24,7 +24,7 @@ from .arrays import (
 from .guidance import as_map, band, is_see_through, rough_mask
 from .procedural.paint import wash
 
-WASHED_OUT = 0.15
+WASHED_OUT = 0.04
 
 
 def with_mask(random: Random, sample: Sample) -> tuple[Sample, Array]:

@@ -25,7 +25,7 @@ from ..data.sources import Library, list_entries, open_libraries
 from ..data.stream import Layers, Stream
 from .checkpoints import Checkpoint, RunFolder, digest
 from .monitor import Monitor
-from .networks import match_checkpoint, starting_network, without_spectral_norm
+from .networks import starting_network, without_spectral_norm
 from .objective import Objective
 from .optimizers import Optimizers
 
@@ -48,9 +48,9 @@ class Run:
             self.rank, self.processes = distributed.get_rank(), distributed.get_world_size()
 
         torch.manual_seed(config.seed)
-        self.network, self.earlier_runs = starting_network(config)
-        if checkpoint := self.folder.resume():
-            match_checkpoint(self.network, checkpoint.network)
+        checkpoint = self.folder.resume()
+        state = checkpoint.network if checkpoint else None
+        self.network, self.earlier_runs = starting_network(config, state)
         if config.scenes and not getattr(self.network, "selector", None):
             raise InputError("This network has no selector to train on scenes. Add --scenes 0.")
         self.network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]

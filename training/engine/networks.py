@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.utils import parametrize
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 from torch.nn.utils.parametrizations import spectral_norm
@@ -25,11 +25,20 @@ from ..examples.gca import GCA
 IMAGENET = "resnet34d.ra2_in1k"
 
 
-def starting_network(config: Config) -> tuple[nn.Module, list[dict[str, Any]]]:
-    """The network, and the recipe of the runs that have already trained it."""
+def starting_network(
+    config: Config, state: dict[str, Tensor] | None = None
+) -> tuple[nn.Module, list[dict[str, Any]]]:
+    """The network, and the recipe of the runs that have already trained it.
+
+    With a checkpoint's `state`, it has the shape to take that.
+    """
     recipe: list[dict[str, Any]] = []
     if config.network or config.init in ("imagenet", "scratch"):
-        network = _imported(config.network) if config.network else SFMNet(_architecture(config))
+        network = (
+            _imported(config.network)
+            if config.network
+            else SFMNet(_changed(PRESETS[config.preset], config))
+        )
         if config.network and not isinstance(network, GCA):
             return network, recipe
         _initialise(network)
@@ -38,7 +47,6 @@ def starting_network(config: Config) -> tuple[nn.Module, list[dict[str, Any]]]:
     else:
         weights = read_weights(SHIPPED if config.init == "shipped" else Path(config.init))
         network, recipe = weights.network, weights.recipe
-        asked_for_shape = config.preset != Config().preset or config.architecture
         if (
             config.masked
             and config.crops
@@ -48,12 +56,14 @@ def starting_network(config: Config) -> tuple[nn.Module, list[dict[str, Any]]]:
             network.architecture = replace(network.architecture, prior=True)
             network.prior = Prior(network.architecture)
         has = network.architecture
-        shape = replace(_architecture(config), overview=has.overview, prior=has.prior)
-        if asked_for_shape and network.architecture != shape:
+        base = has if config.preset == Config().preset else PRESETS[config.preset]
+        if _changed(base, config) != has:
             raise InputError(
                 f"The weights {config.init!r} do not have the architecture asked for. "
                 "Use --init imagenet, or leave the preset and architecture out."
             )
+    if state and isinstance(network, SFMNet):
+        network = _as_begun(network, state)
     if config.spectral_norm:
         for module in _convs(network):
             if (
@@ -65,16 +75,27 @@ def starting_network(config: Config) -> tuple[nn.Module, list[dict[str, Any]]]:
     return network, recipe
 
 
-def match_checkpoint(network: nn.Module, state: dict[str, Any]) -> None:
-    """A run keeps the shape that it began with, though an earlier release gave it fewer parts."""
-    if not isinstance(network, SFMNet):
-        return
-    if network.selector and not any(name.startswith("selector.overview.") for name in state):
-        network.selector.overview = None
-        network.architecture = replace(network.architecture, overview=False)
-    if not any(name.startswith("prior.") for name in state):
-        network.prior = None
-        network.architecture = replace(network.architecture, prior=False)
+def _as_begun(network: SFMNet, state: dict[str, Tensor]) -> SFMNet:
+    """A run keeps the shape that it began with, though an earlier release gave it other parts."""
+
+    def parts(prefix: str) -> int:
+        return len(
+            {name.removeprefix(prefix).split(".")[0] for name in state if name.startswith(prefix)}
+        )
+
+    first = next(
+        t for name, t in state.items() if name.startswith("encoder.stem1.") and t.ndim == 4
+    )
+    shape = replace(
+        network.architecture,
+        blocks=tuple(parts(f"encoder.stages.{stage}.") for stage in range(4)),
+        selector_blocks=tuple(parts(f"encoder.deeper.{stage}.") for stage in range(4)),
+        overview=parts("selector.overview.") > 0,
+        prior=parts("prior.") > 0,
+        palette=False,
+    )
+    shape = replace(shape, palette=first.shape[1] > shape.input_width)
+    return network if shape == network.architecture else SFMNet(shape)
 
 
 def without_spectral_norm(network: SFMNet) -> SFMNet:
@@ -88,19 +109,21 @@ def without_spectral_norm(network: SFMNet) -> SFMNet:
     return plain
 
 
-def _architecture(config: Config) -> Architecture:
-    changes: dict[str, Any] = {
-        key: tuple(v) if isinstance(v, list) else v for key, v in config.architecture.items()
-    }
+def _changed(base: Architecture, config: Config) -> Architecture:
     try:
-        shape = replace(PRESETS[config.preset], **changes)
+        shape = base.changed(config.architecture)
     except TypeError as error:
         raise InputError(
             f"The [architecture] table has a key that does not exist: {error}"
         ) from error
     if shape.narrowing not in (1, 2, 4, 8, 16, 32):
         raise InputError(f"`narrowing` must divide 32, and {shape.narrowing!r} does not.")
-    return replace(shape, prior=shape.prior and shape.colour_model)
+    return replace(
+        shape,
+        prior=shape.prior and shape.colour_model,
+        palette=shape.palette and shape.colour_model,
+        selector_blocks=shape.selector_blocks if shape.selector else Architecture.selector_blocks,
+    )
 
 
 def _imported(name: str) -> Any:
@@ -161,8 +184,8 @@ def _start_from_imagenet(network: SFMNet | GCA) -> None:
     _copy(encoder.stem2, stem[3], stem[4])
     _copy(encoder.stem3, stem[6], source.bn1)
     layers = (source.layer1, source.layer2, source.layer3, source.layer4)
-    for stage, layer in zip(encoder.stages, layers, strict=True):
-        for block, original in zip(stage.children(), layer, strict=False):
+    for stage, deeper, layer in zip(encoder.stages, encoder.deeper, layers, strict=True):
+        for block, original in zip([*stage.children(), *deeper.children()], layer, strict=False):
             first, second, *skip = _convs(block)
             _copy(first, original.conv1, original.bn1)
             _copy(second, original.conv2, original.bn2)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from comfyui_fgi_matting.network import SFMNet
+from comfyui_fgi_matting.network.palette import palette_of
 from comfyui_fgi_matting.ops.devices import device_of
 
 from ..config import Config
@@ -33,8 +34,8 @@ class Objective(nn.Module):
         if isinstance(network, SFMNet) and network.selector:
             if not config.crops:  # the rest is shared with the matte, which nothing would hold
                 network.requires_grad_(False)
-            network.selector.requires_grad_(config.scenes > 0)
-        self.reads_masks = isinstance(network, SFMNet) and network.prior is not None
+            for own in (network.selector, network.encoder.deeper):
+                own.requires_grad_(config.scenes > 0)
         if isinstance(network, SFMNet) and network.prior and not config.masked:
             network.prior.requires_grad_(False)
 
@@ -67,12 +68,21 @@ class Objective(nn.Module):
 
     def _matte(self, crops: Batch, masked: int) -> Tensor:
         image, guidance, mask = crops.image, crops.guidance, crops.mask
-        if mask is None or not (masked and self.reads_masks):
+        if not isinstance(self.network, SFMNet):
             return self.network(image, guidance)
-        parts = [self.network(image[:masked], guidance[:masked], mask[:masked])]
+        palettes = _diluted(palette_of(image, guidance))
+        if mask is None or not (masked and self.network.prior):
+            return self.network(image, guidance, None, palettes)
+        parts = [self.network(*(part[:masked] for part in (image, guidance, mask, palettes)))]
         if masked < len(image):
-            parts.append(self.network(image[masked:], guidance[masked:]))
+            parts.append(self.network(image[masked:], guidance[masked:], None, palettes[masked:]))
         return torch.cat(parts)
+
+
+def _diluted(palettes: Tensor) -> Tensor:
+    """A whole picture's marks hold more colours than a crop's, so each borrows its neighbour's."""
+    shares = torch.arange(len(palettes), device=palettes.device) % 3 * 0.4
+    return palettes.lerp(palettes.roll(1, 0), shares[:, None, None])
 
 
 def corrected(batch: Batch, logits: Tensor) -> Batch:

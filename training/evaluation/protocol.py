@@ -16,7 +16,7 @@ from tqdm import tqdm
 from comfyui_fgi_matting.errors import InputError
 from comfyui_fgi_matting.io.names import by_stem
 from comfyui_fgi_matting.io.pictures import list_pictures, read_picture
-from comfyui_fgi_matting.network import SFMNet
+from comfyui_fgi_matting.network.architecture import STRIDE
 from comfyui_fgi_matting.ops.devices import device_of
 
 from ..data import ptd
@@ -113,8 +113,7 @@ def _sides(plane: Array) -> ptd.Sides:
 def one_pass(network: nn.Module, image: Tensor, guidance: Tensor) -> Tensor:
     """A `Method` for any network: the whole picture at its own size, mirrored out to the stride."""
     _, height, width = guidance.shape
-    stride = network.architecture.stride if isinstance(network, SFMNet) else 32
-    padding = (0, 0), (0, -height % stride), (0, -width % stride), (0, 0)
+    padding = (0, 0), (0, -height % STRIDE), (0, -width % STRIDE), (0, 0)
     inputs = (
         torch.from_numpy(np.pad(part.numpy(), padding, "reflect")).to(device_of(network))
         for part in (image, guidance[..., None])
