@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 
 from ..guidance.frames import Frame
+from ..guidance.from_mask import soft_parts
 from ..guidance.trimap import Trimap
 from ..ops.morphology import any_set, erode
 from ..ops.resample import any_in_blocks, thumbnail
@@ -23,20 +25,24 @@ class Glance:
     background: Tensor
     is_plain_mask: bool
     """The guidance has both sides, and no band between them."""
+    has_soft_mask: bool
     picture: Tensor
     """A thumbnail."""
-    mask: Tensor | None = None
+    mask: Tensor
+    """Another. With no mask, it is one pixel of 0."""
 
     @classmethod
     def at(cls, frame: Frame) -> "Glance":
         marks, block = frame.trimap, -(-max(frame.trimap.size) // BLOCKS)
-        subject, background, is_plain_mask, picture, *mask = on_host(
+        mask = torch.zeros(1, 1) if frame.mask is None else frame.mask
+        subject, background, is_plain, is_soft, *thumbnails = on_host(
             any_in_blocks(marks.subject, block),
             any_in_blocks(marks.background, block),
             _is_plain_mask(frame.given),
-            *(thumbnail(part) for part in (frame.picture, frame.mask) if part is not None),
+            any_set(soft_parts(mask)),
+            *map(thumbnail, (frame.picture, mask)),
         )
-        return cls(block, subject, background, bool(is_plain_mask), picture, *mask)
+        return cls(block, subject, background, bool(is_plain), bool(is_soft), *thumbnails)
 
     @property
     def unknown(self) -> Tensor:

@@ -12,7 +12,6 @@ from ..guidance.from_mask import (
     REFINED_INNER,
     band_along,
     has_flat_grey,
-    is_hard,
     is_own_soft_alpha,
     shape_within,
 )
@@ -80,14 +79,14 @@ def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material
         )
     if mask is not None and is_own_soft_alpha(mask, picture):
         return marks.imposed_on(mask)  # its edge is matted already
-    if mask is not None and glance.mask is not None and has_flat_grey(glance.mask):
+    if mask is not None and has_flat_grey(glance.mask):
         marks, mask = marks.over(band_along(mask)), None
         glance = Glance.at(replace(frame, trimap=marks, mask=None))
     trimap = marks
     if is_any(unsettled := unsettled_places(glance)):
-        if mask is None or (outline := glance.mask) is None:
+        if mask is None:
             probability = guessed_subject(network, picture, marks, glance)
-            mask, outline = mask_from(probability, marks), probability.round()
+            mask, glance = mask_from(probability, marks), replace(glance, mask=probability.round())
         may_be_glass = (
             material == "auto" and frame.mask is None and glance.unknown_share <= SPARSE_SHARE
         )
@@ -95,7 +94,7 @@ def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material
             plate = Plate(picture, marks, HALF_CLEAR * shape_within(marks))
             return matte_band(network, plate, marks, frame.progress)
         if material != "solid":
-            mask = without_screen(picture, mask, Screen.behind(glance.picture, outline))
+            mask = without_screen(picture, mask, Screen.behind(glance.picture, glance.mask))
         mask = marks.imposed_on(mask)
         guess = band_along(mask, SOLID_INNER if material == "solid" else REFINED_INNER)
         if not unsettled.all():
@@ -105,9 +104,7 @@ def _matte_frame(network: SFMNet, frame: Frame, coarse: bool, material: Material
     if material == "see-through":
         marks, trimap = (part.without_subject() for part in (marks, trimap))
         mask = HALF_CLEAR * (shape_within(trimap) if mask is None else mask)
-    elif max(trimap.size) > COARSE_UP_TO and (
-        coarse or glance.mask is None or is_hard(glance.mask)
-    ):
+    elif max(trimap.size) > COARSE_UP_TO and (coarse or not glance.has_soft_mask):
         mask = None
     plate = Plate(picture, trimap, mask)
     return marks.imposed_on(matte_band(network, plate, marks, frame.progress))

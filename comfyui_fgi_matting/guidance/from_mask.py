@@ -82,14 +82,14 @@ def shape_within(trimap: Trimap) -> Tensor:
     return erode(~trimap.background, _in_pixels(OUTER_PERCENT, trimap.background)).float()
 
 
-def is_hard(mask: Tensor) -> bool:
-    return not is_any((mask > SURELY_OFF) & (mask < SURELY_ON))
+def soft_parts(mask: Tensor) -> Tensor:
+    return (mask > SURELY_OFF) & (mask < SURELY_ON)
 
 
 def has_flat_grey(mask: Tensor) -> bool:
     """Whether a wide part is one grey. That is a label or a trimap's unknown, not an opacity."""
     small = thumbnail(mask).cpu()
-    grey = (small > SURELY_OFF) & (small < SURELY_ON)
+    grey = soft_parts(small)
     if not is_any(grey):
         return False
     return is_any(erode((small - small[grey].median()).abs() < 1e-3, 0.04 * max(small.shape)))

@@ -1,6 +1,5 @@
 """Reading picture files as a viewer shows them."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from PIL import ExifTags, Image, ImageCms
 
 from ..errors import InputError
 from ..ops.inputs import check_size
-from . import deep, tiff
+from . import deep, icc, tiff
 from .names import list_files
 
 SUFFIXES = frozenset(
@@ -99,8 +98,8 @@ def _refuse_several(path: Path, count: int) -> None:
 
 def _decoded(image: Image.Image) -> Samples:
     profile = image.info.get("icc_profile")
-    if image.mode == "CMYK" and _space(profile) == b"CMYK":
-        return np.array(_in_srgb(image, profile))
+    if image.mode == "CMYK" and icc.space(profile) == b"CMYK":
+        return np.array(icc.in_srgb(image, profile))
     if image.has_transparency_data:
         image = image.convert("RGBA")
     elif image.mode == "1":
@@ -142,8 +141,8 @@ def _as_shown(
     indices: NDArray[np.uint8] | None = None,
 ) -> Picture:
     profile = info.get("icc_profile")
-    if _space(profile) == b"GRAY":
-        samples[..., :3] = _grey_curve(profile, samples.dtype)[samples[..., :3]]
+    if icc.space(profile) == b"GRAY":
+        samples[..., :3] = icc.grey_curve(profile, samples.dtype)[samples[..., :3]]
     if samples.shape[2] == 4:
         samples[..., :3] *= samples[..., 3:] > 0
     across, down = map(float, info.get("dpi", (0, 0)))
@@ -151,7 +150,7 @@ def _as_shown(
         across, down = down, across
     return Picture(
         samples,
-        profile if _space(profile) == b"RGB " else None,
+        profile if icc.space(profile) == b"RGB " else None,
         (across, down) if 1 < across < 1e6 and 1 < down < 1e6 else None,  # 1 means "not given"
         indices,
     )
@@ -164,20 +163,3 @@ def _upright(array: Samples, orientation: int | None) -> Samples:
     down = -1 if orientation in (3, 4, 7, 8) else 1
     across = -1 if orientation in (2, 3, 6, 7) else 1
     return array[::down, ::across].copy() if orientation in range(2, 9) else array
-
-
-def _space(profile: Any) -> bytes | None:
-    return profile[16:20] if isinstance(profile, bytes) else None
-
-
-def _in_srgb(image: Image.Image, profile: Any) -> Image.Image:
-    srgb = ImageCms.createProfile("sRGB")
-    return ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
-
-
-def _grey_curve(profile: Any, dtype: np.dtype[Any]) -> Samples:
-    """The sRGB grey for each value. An RGBA cut-out cannot carry a grey profile."""
-    ramp = _in_srgb(Image.frombytes("L", (256, 1), bytes(range(256))), profile)
-    white = np.iinfo(dtype).max
-    curve = np.interp(np.linspace(0, 255, white + 1), range(256), np.array(ramp)[0, :, 1])
-    return (curve * (white / 255)).round().astype(dtype)

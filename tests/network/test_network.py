@@ -60,3 +60,14 @@ def test_a_narrowed_network_runs_all_its_parts(preset):
     assert network(image, guidance, guidance).shape == guidance.shape
     if network.selector:
         assert network.select(image, guidance).shape == (2, 1, 32, 32)
+
+
+def test_the_deeper_blocks_serve_the_selector_alone():
+    network = SFMNet(replace(PRESETS["small"], narrowing=4))
+    image, guidance = torch.rand(1, 3, 96, 32), torch.rand(1, 1, 96, 32)
+    deeper = list(network.encoder.deeper.parameters())
+    network(image, guidance).sum().backward()
+    assert all(weight.grad is None for weight in deeper)
+    network.select(image, guidance).sum().backward()
+    assert deeper
+    assert all(weight.grad is not None for weight in deeper)

@@ -216,11 +216,11 @@ def test_without_crops_only_the_selector_learns(tmp_path):
     run = trained(tmp_path, f"--steps 1 --crops 0 --objects {tmp_path}/image {tmp_path}/objects")
     before, after = (read_weights(f).network.state_dict() for f in (SHIPPED, run.folder.weights))
     changed = {
-        name.split(".")[0]
+        name.removeprefix("encoder.").split(".")[0]
         for name in after
         if not torch.equal(before[name].half(), after[name].half())
     }
-    assert changed == {"selector"}
+    assert changed == {"selector", "deeper"}
 
 
 def test_weight_decay_shrinks_weights_but_not_biases(tmp_path):

@@ -44,6 +44,14 @@ def test_a_click_is_followed_both_ways_out_of_the_frame_and_back_but_not_over_a_
     assert_matches(matte_clip(model, frames, keys, tracker=tracker), truth)
 
 
+def test_a_scribble_is_followed(model, tracker):
+    truth = balls([50, 70, 90])
+    frames, stroke = painted(GROUND, RED, truth), torch.zeros(1, *SIZE)
+    stroke[:, 59:62, 42:58] = 1
+    keys = {0: Key(draw_guidance(frames[0], foreground_mask=stroke))}
+    assert_matches(matte_clip(model, frames, keys, tracker=tracker), truth)
+
+
 def test_a_box_is_followed_behind_a_wall_and_out_again(model, tracker):
     truth = balls([40, 80, 120])
     frames = painted(GROUND, RED, truth)
