@@ -29,7 +29,7 @@ CPU_CELLS, CPU_BYTES = 96 * 96, 1400 * 10**6
 """Larger tiles are no faster on a CPU."""
 CPU_BATCH_CELLS = 512
 """A larger batch would fall out of the cache."""
-CPU_CALL_COST, GPU_CALL_COST = 50, 2000
+CPU_CALL_COST, GPU_CALL_COST = 100, 2000
 """In cells. A GPU waits for its kernels to be launched, so a few large tiles beat many snug ones."""
 
 

@@ -11,6 +11,8 @@ from torch.nn import functional as F
 BINS = 24
 """For each of red, green and blue."""
 RAREST = 1e-5
+TYPICAL = 3.2
+"""The log of a share over `RAREST`, which becomes 0."""
 
 
 @torch.no_grad()
@@ -35,7 +37,7 @@ def palette_cues(image: Tensor, palette: Tensor, fold: int) -> Tensor:
     bins = _bins(image).unflatten(2, (-1, fold)).unflatten(1, (-1, fold)).transpose(2, 3)
     if len(palette) > 1:
         bins = bins + BINS**3 * torch.arange(len(bins), device=bins.device).view(-1, 1, 1, 1, 1)
-    logs = (palette / RAREST).log1p_().div_(4).sub_(0.8).flatten(0, 1)
+    logs = (palette / RAREST).log1p_().sub_(TYPICAL).flatten(0, 1)
     # Both shares as one number, since a CPU gathers numbers far faster than rows.
     found = logs.view(torch.int64)[:, 0].index_select(0, bins.flatten()).view(torch.float32)
     return found.view(*bins.shape[:3], -1).movedim(-1, 1)

@@ -11,13 +11,15 @@ from comfyui_fgi_matting.ops.resample import resized, scaled_size
 from training.data.procedural.mattes import KINDS
 
 
-def test_colour_is_recovered_as_well_as_by_pymatting():
+def test_colour_is_recovered_as_well_as_by_pymatting(monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or importing it compiles for over a minute
     from pymatting import estimate_foreground_ml
 
     alpha = torch.from_numpy(KINDS["hair"](np.random.default_rng(2), 400)[..., 0]) / 255
+    alpha = alpha[100:300, 100:300]
     truth, background = (
-        read(ASTRONAUT)[:400, :400],
-        read(SAMPLES / "fgi_launch_pad.jpg")[:400, :400],
+        read(ASTRONAUT)[100:300, 100:300],
+        read(SAMPLES / "fgi_launch_pad.jpg")[100:300, 100:300],
     )
     image = torch.lerp(background, truth, alpha[..., None])
     theirs = torch.from_numpy(
