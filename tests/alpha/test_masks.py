@@ -10,14 +10,15 @@ from comfyui_fgi_matting.ops.resample import resized
 from training.data.procedural.mattes import KINDS
 
 SCENERY = read(SAMPLES / "fgi_launch_pad.jpg")[None, :256, -256:]
-HAIR = torch.from_numpy(KINDS["hair"](np.random.default_rng(6), 256)[None, ..., 0]) / 255
+HEADS = [KINDS["hair"](np.random.default_rng(seed), 256)[..., 0] for seed in range(4, 9)]
+HAIR = torch.from_numpy(np.stack(HEADS)) / 255
 HAIRY = torch.lerp(SCENERY, torch.tensor([0.25, 0.15, 0.1]), HAIR[..., None])
 RADII = distances(256, 256)
 DISC = disc(256, 256)[1]
 
 
 def test_a_blurred_mask_gains_detail_and_an_exact_one_is_kept(model):
-    blurred = resized(resized(HAIR[0], (85, 85)), (256, 256))[None]
+    blurred = torch.stack([resized(resized(head, (85, 85)), (256, 256)) for head in HAIR])
     from_blurred = error(matte(model, HAIRY, mask=blurred), HAIR)
     assert from_blurred < 0.8 * error(blurred, HAIR)
     assert from_blurred < error(matte(model, HAIRY, trimap_from_mask(blurred)), HAIR)

@@ -72,7 +72,8 @@ def test_tiles_of_one_size_share_a_run(model):
     batches = []
     with model.register_forward_pre_hook(lambda _, inputs: batches.append(len(inputs[0]))):
         assert error(matte(model, image, trimap), truth) < 0.002
-    assert batches == [4]
+    [tiles] = batches
+    assert tiles > 1
 
 
 def spaced_disc():

@@ -57,7 +57,7 @@ def test_a_files_paths_start_from_its_folder(tmp_path):
         ("steps = 5".encode("utf-16"), "Save it again as UTF-8"),
         ('preset = "large"', "one of small, paper"),
         ("crop_sizes = 256", "`crop_sizes` must be a list"),
-        ("crop_sizes = [200]", "multiples of 64"),
+        ("crop_sizes = [200]", "multiples of 32"),
         ("crop_guidance = { lasso = 1 }", "one of trimap"),
         ('name = "../up"', "plain file name"),
         ('[sources]\nkind = "cutouts"', "`sources` must be a list"),

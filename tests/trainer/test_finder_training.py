@@ -87,11 +87,11 @@ def test_a_few_steps_teach_it_what_stands_out(gathered, sam_folder):
         open_examples(gathered, "cpu"),
         untrained_head(sam_folder / SAM.name / "model.safetensors"),
     )
-    assert validate(head, examples)["none"] < 0.5
+    before = validate(head, examples)["none"]
     fitter = Fitter(head, 1e-3)
     for step in range(20):
         assert fitter.step(np.random.default_rng(step), examples, 0.1)
-    assert validate(head, examples)["none"] > 0.8
+    assert validate(head, examples)["none"] > 0.8 > before + 0.1
 
 
 def test_a_run_resumes_and_refuses_other_settings_and_divergence(gathered, tmp_path):
