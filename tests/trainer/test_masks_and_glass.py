@@ -33,7 +33,8 @@ def test_drawn_glass_is_see_through_and_mostly_comes_with_a_half_clear_mask(draw
     assert not is_see_through(SOLID)
 
 
-def test_the_mask_becomes_the_truth_only_where_the_edge_is_washed_out():
+def test_the_mask_becomes_the_truth_only_where_the_edge_is_washed_out(monkeypatch):
+    monkeypatch.setattr("training.data.masks.WASHED_OUT", 0.15)
     light = np.full((*SOLID.shape, 3), 200, np.uint8)
     sample, changed = Sample(light, light // 4, SOLID, SOLID, np.ones_like(SOLID)), 0
     for seed in range(60):
